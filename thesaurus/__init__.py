@@ -1,0 +1,1 @@
+"""Distributional similarity on arrays: word ids, pair counts, logDice, neighbours and vectors."""

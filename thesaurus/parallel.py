@@ -1,0 +1,84 @@
+"""Threads for compiled loops."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: int | None = None
+_blas_lock, _blas_users = threading.Lock(), 0
+_blas_limit: Any = None
+
+
+def set_threads(count: int | None) -> None:
+    """Use at most `count` threads in this process; None means one for each core."""
+    global _limit
+    _limit = count
+
+
+def threads() -> int:
+    if _limit:
+        return _limit
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Our products are small and our own threads make several at once, so more would only spin.
+
+    The setting is the whole process's: the first thread in sets it, and the last out restores it.
+    """
+    global _blas_users, _blas_limit
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit = _blas_controller().limit(limits=1, user_api="blas")
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.restore_original_limits()
+
+
+@cache
+def _blas_controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map` on all cores, reading only a few items ahead."""
+    if threads() == 1:
+        yield from map(work, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    pool = ThreadPoolExecutor(threads())
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads():
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def map_slices(work: Callable[[slice], Result], count: int, step: int) -> list[Result]:
+    """Apply `work` to consecutive slices of range(count). There is always at least one."""
+    if count <= step:
+        return [work(slice(0, count))]
+    slices = (slice(start, min(start + step, count)) for start in range(0, count, step))
+    return list(ordered_map(work, slices))
