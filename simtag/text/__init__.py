@@ -1,0 +1,1 @@
+"""Text as arrays: strings, normalisation, tokens and sentences."""

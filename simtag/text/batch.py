@@ -1,0 +1,137 @@
+"""Sentences as arrays: the unit that flows from readers through taggers to writers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from simtag.text.strings import Strings, offsets_of, ranges
+from thesaurus.compiled import Array
+
+Item = TypeVar("Item")
+
+
+class Multiwords(NamedTuple):
+    """Tokens that stand for several words, such as "zum" for "zu dem"."""
+
+    firsts: Array
+    sizes: Array
+    forms: Strings
+
+
+NO_MULTIWORDS = Multiwords(np.empty(0, np.int64), np.empty(0, np.int64), Strings.repeat("", 0))
+
+
+@dataclass
+class Batch:
+    """Sentence i is words[offsets[i]:offsets[i + 1]]. No sentence is empty."""
+
+    words: Strings
+    offsets: Array
+    # The annotation, a string for each word, under "tag", "upos", "xpos", "lemma" or "feats".
+    columns: dict[str, Strings] = field(default_factory=dict)
+    # Whether no space follows the word's token, where that is known.
+    glued: Array | None = None
+    multiwords: Multiwords = NO_MULTIWORDS
+    # Where the words were read: the files, and for each word its file's number and line.
+    names: Sequence[str] = ("the text",)
+    files: Array | None = None
+    lines: Array | None = None
+    # What the reader keeps, so that its format can be written back with nothing lost.
+    original: Any = None
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[str]], **columns: Sequence[str]) -> "Batch":
+        """From lists of words, and flat lists of their values. Empty sentences are left out."""
+        offsets = offsets_of([size for size in map(len, sentences) if size])
+        words = Strings.of(list(chain.from_iterable(sentences)))
+        return cls(words, offsets, {name: Strings.of(values) for name, values in columns.items()})
+
+    @classmethod
+    def chain(cls, batches: Sequence["Batch"]) -> "Batch":
+        sizes = [len(batch) for batch in batches]
+        shifted = list(zip(batches, offsets_of(sizes).tolist(), strict=False))
+        names = list(dict.fromkeys(name for batch in batches for name in batch.names))
+        spaced = any(batch.glued is not None and batch.glued.any() for batch in batches)
+
+        def joined(arrays: list[Array | None], dtype: Any) -> Array:
+            parts = (
+                np.zeros(n, dtype) if a is None else a for a, n in zip(arrays, sizes, strict=True)
+            )
+            return np.concatenate(list(parts))
+
+        def file_numbers(batch: Batch) -> Array:
+            numbers = np.array([names.index(name) for name in batch.names], np.int32)
+            return numbers[np.zeros(len(batch), np.int32) if batch.files is None else batch.files]
+
+        return cls(
+            Strings.chain(batch.words for batch in batches),
+            np.concatenate([[0], *(batch.offsets[1:] + shift for batch, shift in shifted)]),
+            {
+                name: Strings.chain(batch.column(name) for batch in batches)
+                for name in dict.fromkeys(name for batch in batches for name in batch.columns)
+            },
+            joined([batch.glued for batch in batches], bool) if spaced else None,
+            Multiwords(
+                np.concatenate([batch.multiwords.firsts + shift for batch, shift in shifted]),
+                np.concatenate([batch.multiwords.sizes for batch in batches]),
+                Strings.chain(batch.multiwords.forms for batch in batches),
+            ),
+            names,
+            np.concatenate([file_numbers(batch) for batch in batches]),
+            joined([batch.lines for batch in batches], np.int64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.offsets)
+
+    def column(self, name: str) -> Strings:
+        return self.columns[name] if name in self.columns else Strings.repeat("_", len(self))
+
+    def positions(self, sentences: Array) -> Array:
+        """The positions of these sentences' words."""
+        return ranges(self.offsets[sentences], self.sizes[sentences])
+
+    def sentence_of(self, positions: Array) -> Array:
+        return np.searchsorted(self.offsets, positions, "right") - 1
+
+    def select(self, sentences: Array) -> "Batch":
+        """These different sentences, in this order."""
+        keep = self.positions(sentences)
+        moved = np.full(len(self), -1)
+        moved[keep] = np.arange(len(keep))
+        firsts = moved[self.multiwords.firsts]
+        kept = np.argsort(firsts)[np.count_nonzero(firsts < 0) :]
+        return Batch(
+            self.words[keep],
+            offsets_of(self.sizes[sentences]),
+            {name: values[keep] for name, values in self.columns.items()},
+            None if self.glued is None else self.glued[keep],
+            Multiwords(firsts[kept], self.multiwords.sizes[kept], self.multiwords.forms[kept]),
+            self.names,
+            None if self.files is None else self.files[keep],
+            None if self.lines is None else self.lines[keep],
+        )
+
+    def split(self, values: list[Item]) -> list[list[Item]]:
+        """A value for each word, grouped by sentence."""
+        return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def tokens(self) -> tuple[Strings, Array]:
+        """The tokens as written, and the position of each one's first word."""
+        firsts, sizes, forms = self.multiwords
+        leading = np.ones(len(self), bool)
+        leading[ranges(firsts + 1, sizes - 1)] = False
+        positions = np.flatnonzero(leading)
+        return self.words.replaced(firsts, forms)[positions], positions
+
+    def place(self, position: int) -> tuple[str, int]:
+        """The file and line of a word; the line is 0 where it is not known."""
+        name = self.names[0 if self.files is None else self.files[position]]
+        return name, 0 if self.lines is None else int(self.lines[position])
