@@ -1,0 +1,88 @@
+"""Known words get their most frequent tag; unknown words the vote of the five most like them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from simtag.archive import State
+from simtag.evidence.neighbours import Neighbours, Shortlists
+from simtag.methods.base import Table, Training
+from simtag.methods.frequent import log_shares
+from simtag.text.hashing import Index, combine
+from simtag.words import spelling
+from simtag.words.counting import SEEN
+from simtag.words.lexicon import Lexicon
+from simtag.words.space import Space
+from thesaurus.compiled import Array
+
+SHORTLIST = 20
+# The vote by spelling weighs this much, plus this much more for a word that raw text lacks.
+SPELLING_WEIGHT, RARE_SPELLING_WEIGHT = 0.3, 2.0
+
+
+@dataclass
+class Kernel:
+    lexicon: Lexicon
+    space: Space
+    neighbours: Neighbours
+    transitions: Array | None = None
+
+    @classmethod
+    def train(cls, training: Training) -> Self:
+        options, evidence = training.options, training.evidence
+        space = evidence.space(options.vectors, alone=True)
+        shortlists = Shortlists(
+            training.lexicon,
+            space,
+            options.search or "annoy",
+            options.seed,
+            training.rows_needed(space),
+            SHORTLIST,
+        )
+        neighbours = (
+            shortlists.by_cosine() if options.vectors else shortlists.by_logdice(evidence.thesaurus)
+        )
+        return cls(training.lexicon, space.without_vectors(), neighbours)
+
+    @classmethod
+    def from_state(cls, state: State, lexicon: Lexicon) -> Self:
+        return cls(lexicon, Space(**state["space"]), Neighbours(lexicon, *state["neighbours"]))
+
+    def state(self) -> State:
+        return {"space": self.space.state(), "neighbours": self.neighbours.state()}
+
+    def _looks(self, slots: Array, rows: Array) -> Array:
+        """The kinds of character in a word, and whether its capital is its own."""
+        capital = slots[:, spelling.CASE] >= spelling.CAPITALISED
+        return combine(
+            slots[:, spelling.CHARACTERS], capital * (1 + self.space.capital_rate(rows) // 0.4)
+        )
+
+    @cached_property
+    def _odds(self) -> tuple[Index, Array]:
+        """For each look, how much likelier it makes each tag among annotated types."""
+        forms = self.lexicon.forms
+        slots = spelling.spell(forms.words)
+        index = Index()
+        looks, _ = index.add(self._looks(slots, self.space.rows(slots)))
+        counts = np.zeros((index.size + 1, self.lexicon.size))
+        np.add.at(counts, looks, forms.shares[:-1])
+        prior = (counts.sum(axis=0) + 0.1) / (counts.sum() + 0.1 * self.lexicon.size)
+        shares = (counts + prior) / (counts.sum(axis=1, keepdims=True) + 1)
+        return index, np.stack([shares, (shares / prior) ** 0.5], axis=1)
+
+    def describe(self, slots: Array) -> Table:
+        rows, neighbours = self.space.rows(slots), self.neighbours
+        index, odds = self._odds
+        shares, ratios = odds[index.find(self._looks(slots, rows))].transpose(1, 0, 2)
+        weight = SPELLING_WEIGHT + RARE_SPELLING_WEIGHT / (1 + self.space.tallies[rows, SEEN, None])
+        votes = weight.astype(np.float32) * neighbours.vote_by_spelling(slots)
+        neighbours.add_vote(votes, 0, rows)
+        votes = votes * ratios + 0.3 * shares
+        counts = self.lexicon.counts(slots)
+        return (log_shares(np.where(counts.any(axis=1, keepdims=True), counts, votes), votes),)
+
+    def score(self, table: Table, ids: Array, offsets: Array) -> Array:
+        return table[0].take(ids, axis=0)

@@ -1,0 +1,177 @@
+"""Edits that turn a form into its lemma, and which of them suit an unknown word."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from simtag.text.hashing import ABSENT, Index, combine, find
+from simtag.text.strings import Strings, offsets_of
+from simtag.words import spelling
+from thesaurus.compiled import Array, kernel
+from thesaurus.nearest import offer
+
+CASINGS: tuple[Callable[[str], str], ...] = (str.lower, str.capitalize, str)
+_TRUST = 2.0  # Each different edit in a context counts this much towards asking a vaguer one.
+
+
+class Edit(NamedTuple):
+    """Recase the form, then swap letters at each end."""
+
+    casing: int
+    front: tuple[str, str]
+    back: tuple[str, str]
+
+    @classmethod
+    def between(cls, form: str, lemma: str) -> "Edit":
+        """The edit that keeps the longest stretch of the form."""
+        best = -1, 0, 0, 0, ""
+        for casing, recase in enumerate(CASINGS):
+            cased = recase(form)
+            if casing == 0 or cased != best[4]:
+                length, start, place = _longest_shared(cased, lemma)
+                best = (length, casing, start, place, cased) if length > best[0] else best
+        length, casing, start, place, cased = best
+        return cls(
+            casing,
+            (cased[:start], lemma[:place]),
+            (cased[start + length :], lemma[place + length :]),
+        )
+
+    def apply(self, form: str) -> str | None:
+        cased, (cut_front, front), (cut_back, back) = CASINGS[self.casing](form), *self[1:]
+        end = len(cased) - len(cut_back)
+        if end < len(cut_front) or not (cased.startswith(cut_front) and cased.endswith(cut_back)):
+            return None
+        return front + cased[len(cut_front) : end] + back
+
+
+def _longest_shared(form: str, lemma: str) -> tuple[int, int, int]:
+    """Its length, and its place in each. A shared beginning wins unless another is far longer."""
+    length = 0
+    while length < min(len(form), len(lemma)) and form[length] == lemma[length]:
+        length += 1
+    best, wanted = (length, 0, 0), length + 3 if length else 2
+    for start in range(len(form) - wanted + 1):
+        while (
+            start + wanted <= len(form) and (place := lemma.find(form[start : start + wanted])) >= 0
+        ):
+            best, wanted = (wanted, start, place), wanted + 1
+    return best
+
+
+def _contexts(slots: Array, tags: Array, analyses: Array, edge: list[int]) -> Array:
+    """From vague to exact: the tag and the analysis, each with ever more letters of one edge."""
+    classes = tags.astype(np.int64) + 1, -1 - analyses.astype(np.int64)
+    letters = [np.ones(len(slots), np.int64), *(slots[:, slot].copy() for slot in edge)]
+    return np.stack(
+        [combine(x, c) * (x != ABSENT) * (c != 0) for x in letters for c in classes], axis=1
+    )
+
+
+@dataclass
+class EdgeModel:
+    """The swaps at one end of words, and how many word types took each in each context."""
+
+    edge: list[int]
+    swaps: list[tuple[str, str]]
+    contexts: Array
+    firsts: Array
+    choices: Array
+    counts: Array
+
+    @classmethod
+    def train(
+        cls,
+        edge: list[int],
+        swaps: list[tuple[str, str]],
+        slots: Array,
+        tags: Array,
+        analyses: Array,
+    ) -> "EdgeModel":
+        numbers = {swap: number for number, swap in enumerate(dict.fromkeys(swaps))}
+        hashes = _contexts(slots, tags, analyses, edge)
+        contexts, firsts = Index().add(hashes)
+        taken = np.array([numbers[swap] for swap in swaps], np.int64)[:, None]
+        pairs, counts = np.unique(
+            (contexts.astype(np.int64) << 32 | taken)[contexts >= 0], return_counts=True
+        )
+        sizes = np.bincount(pairs >> 32)
+        table = offsets_of(sizes).astype(np.int32), pairs.astype(np.int32), counts.astype(np.int32)
+        return cls(edge, list(numbers), hashes.ravel()[firsts], *table)
+
+    def state(self) -> list[object]:
+        return [self.edge, self.swaps, self.contexts, self.firsts, self.choices, self.counts]
+
+    @cached_property
+    def _tables(self) -> tuple[Array, Array, Array]:
+        """The contexts' index, and for each swap a slot and the value that it needs there."""
+        cuts = [cut for cut, _ in self.swaps]
+        slots = np.array([self.edge[max(min(len(cut), len(self.edge)), 1) - 1] for cut in cuts])
+        return (
+            Index(self.contexts).slots,
+            slots,
+            spelling.spell(Strings.of(cuts))[np.arange(len(cuts)), slots],
+        )
+
+    def likeliest(
+        self, slots: Array, tags: Array, analyses: Array, count: int
+    ) -> tuple[Array, Array]:
+        """The numbers of the best swaps for each word (-1 pads), and their probabilities."""
+        contexts = _contexts(slots, tags, analyses, self.edge)
+        return _rank(
+            *self._tables,
+            self.firsts,
+            self.choices,
+            self.counts,
+            slots,
+            contexts,
+            count,
+            _TRUST,
+        )
+
+
+@kernel
+def _rank(
+    index: Array,
+    needed_slots: Array,
+    needed: Array,
+    firsts: Array,
+    choices: Array,
+    counts: Array,
+    slots: Array,
+    contexts: Array,
+    count: int,
+    trust: float,
+) -> tuple[Array, Array]:
+    best, shares = (
+        np.full((len(slots), count), -1, np.int32),
+        np.zeros((len(slots), count), np.float32),
+    )
+    mass, touched = np.zeros(len(needed)), np.empty(len(needed), np.int64)
+    for i in range(len(slots)):
+        left, used = 1.0, 0
+        for level in range(contexts.shape[1] - 1, -1, -1):
+            context = find(index, contexts[i, level])
+            if context < 0:
+                continue
+            total = kinds = 0
+            for sweep in range(2):  # The first adds up the swaps that fit; the second shares out.
+                for k in range(firsts[context], firsts[context + 1]):
+                    swap = choices[k]
+                    if needed[swap] != ABSENT and needed[swap] != slots[i, needed_slots[swap]]:
+                        continue
+                    if sweep == 0:
+                        total, kinds = total + counts[k], kinds + 1
+                        continue
+                    if mass[swap] == 0:
+                        touched[used] = swap
+                        used += 1
+                    mass[swap] += left * counts[k] / (total + trust * kinds)
+            left *= trust * kinds / (total + trust * kinds) if kinds else 1.0
+        for k in range(used):
+            offer(best[i], shares[i], touched[k], mass[touched[k]])
+            mass[touched[k]] = 0
+    return best, shares

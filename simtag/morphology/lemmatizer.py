@@ -1,0 +1,166 @@
+"""Lemmas: from the lexicon where it has the form and tag, and otherwise by a learned edit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simtag.archive import State
+from simtag.morphology.edits import EdgeModel, Edit
+from simtag.morphology.entries import Entries
+from simtag.text.hashing import Index, combine
+from simtag.text.normalise import forms_and_keys
+from simtag.text.strings import Strings
+from simtag.words import spelling
+from simtag.words.counting import SEEN
+from simtag.words.space import Space
+from thesaurus.compiled import Array
+
+SOURCES = (
+    "the lexicon",
+    "an edit",
+    "an edit, and the raw text has it",
+    "an edit, and it is a known lemma",
+)
+LEXICON, EDIT, ATTESTED, KNOWN_LEMMA = range(4)
+_FRONTS, _BACKS = 2, 6
+
+
+def _lookups(slots: Array, tags: Array, analyses: Array) -> list[Array]:
+    """From exact to vague: the form or its key, with the analysis or the tag."""
+    classes = combine(tags, analyses), tags
+    return [
+        combine(slots[:, word], c + word) for word in (spelling.FORM, spelling.KEY) for c in classes
+    ]
+
+
+def _commonest(keys: Array, values: Array, weights: Array) -> list[Array]:
+    """The different keys, and for each the value with most weight; of equals, the first seen."""
+    pairs, firsts = Index().add(combine(keys, values))
+    order = firsts[np.argsort(-np.bincount(pairs, weights), kind="stable")]
+    winners = order[Index().add(keys[order])[1]]
+    return [keys[winners], values[winners].astype(np.int32)]
+
+
+def _lemma_features(slots: Array, tags: Array) -> Array:
+    """The tag: alone, with each ending of the lemma, and with all of it."""
+    columns = (slots[:, slot] for slot in (*spelling.SUFFIXES[:3], spelling.KEY))
+    return np.stack([combine(tags, tags), *(combine(column, tags) for column in columns)], axis=1)
+
+
+@dataclass
+class Lemmatizer:
+    entries: Entries
+    space: Space
+    lookups: list[Array]  # Hashes, and the entry that each leads to.
+    casings: list[Array]  # Hashes of tag and case, and the usual casing of their lemmas.
+    lemma_counts: list[Array]  # Hashes of `_lemma_features`, and how many lemmas have each.
+    front: EdgeModel
+    back: EdgeModel
+
+    @classmethod
+    def train(cls, entries: Entries, weights: Array, space: Space) -> "Lemmatizer":
+        usable = np.flatnonzero(~entries.lemmas.blank())
+        forms, tags, analyses, lemmas = entries.select(usable)
+        slots, (_, lemma_numbers) = spelling.spell(forms), lemmas.distinct()
+        entry_of = usable[np.unique(lemma_numbers, return_index=True)[1]][lemma_numbers]
+        hashes = _lookups(slots, tags, analyses)
+        lookups = _commonest(
+            np.concatenate(hashes), *(np.tile(x, len(hashes)) for x in (entry_of, weights[usable]))
+        )
+        pairs = list(zip(forms.tolist(), forms_and_keys(lemmas)[0].tolist(), strict=True))
+        learned = {pair: Edit.between(*pair) for pair in dict.fromkeys(pairs)}
+        edits = [learned[pair] for pair in pairs]
+        casings = np.array([edit.casing for edit in edits])
+        different = Index().add(combine(tags, lemma_numbers))[1]
+        features = _lemma_features(spelling.spell(lemmas[different]), tags[different])
+        return cls(
+            entries,
+            space,
+            lookups,
+            _commonest(combine(tags, slots[:, spelling.CASE]), casings, np.ones(len(edits))),
+            list(np.unique(features, return_counts=True)),
+            EdgeModel.train(spelling.PREFIXES[:3], [e.front for e in edits], slots, tags, analyses),
+            EdgeModel.train(spelling.SUFFIXES, [e.back for e in edits], slots, tags, analyses),
+        )
+
+    def state(self) -> State:
+        tables = {name: getattr(self, name) for name in ("lookups", "casings", "lemma_counts")}
+        return tables | {name: getattr(self, name).state() for name in ("space", "front", "back")}
+
+    @classmethod
+    def from_state(cls, state: State, entries: Entries) -> "Lemmatizer":
+        edges: State = {name: EdgeModel(*state[name]) for name in ("front", "back")}
+        return cls(entries, **{**state, **edges, "space": Space(**state["space"])})
+
+    @cached_property
+    def _indexes(self) -> list[Index]:
+        return [Index(table[0]) for table in (self.lookups, self.casings, self.lemma_counts)]
+
+    def lemmas(self, words: Strings, tags: Array, analyses: Array) -> tuple[Strings, Array]:
+        """Each word's lemma, and the number of its source among SOURCES."""
+        cases = combine(words.hashes(), tags, analyses)
+        numbers, firsts = Index().add(cases)
+        words, tags, analyses = words[firsts], tags[firsts], analyses[firsts]
+        slots, found = spelling.spell(words), np.full(len(words), -1)
+        for hashes in _lookups(slots, tags, analyses):
+            found = np.where(found >= 0, found, self._indexes[0].find(hashes))
+        lemmas, sources = self.entries.lemmas[self.lookups[1][found]], np.full(len(words), LEXICON)
+        new = np.flatnonzero(found < 0)
+        if len(new):
+            guesses, sources[new] = self._guess(words[new], slots[new], tags[new], analyses[new])
+            lemmas = Strings.chain([lemmas]).replaced(new, guesses)
+        return lemmas[numbers], sources[numbers]
+
+    def _guess(
+        self, words: Strings, slots: Array, tags: Array, analyses: Array
+    ) -> tuple[Strings, Array]:
+        fronts, front_shares = self.front.likeliest(slots, tags, analyses, _FRONTS)
+        backs, back_shares = self.back.likeliest(slots, tags, analyses, _BACKS)
+        shares = front_shares[:, :, None] * back_shares[:, None, :]
+        owners, i, j = np.nonzero(shares > 0.002 * shares.max(axis=(1, 2), keepdims=True))
+        usual = self._indexes[1].find(combine(tags, slots[:, spelling.CASE]))
+        casings, forms = (
+            np.append(self.casings[1], 2)[usual].tolist(),
+            forms_and_keys(words)[0].tolist(),
+        )
+        choices = zip(
+            owners.tolist(), fronts[owners, i].tolist(), backs[owners, j].tolist(), strict=True
+        )
+        made = [
+            Edit(casings[word], self.front.swaps[front], self.back.swaps[back]).apply(forms[word])
+            or ""
+            for word, front, back in choices
+        ]
+        # Each word is also its own candidate of last resort.
+        candidates = Strings.of(made + forms)
+        owners, shares = (
+            np.append(owners, np.arange(len(words))),
+            np.append(shares[owners, i, j], np.full(len(words), 1e-12)),
+        )
+        scores, sources = self._plausibility(
+            spelling.spell(candidates), slots[owners], tags[owners]
+        )
+        scores = np.where(candidates.lengths > 0, scores + np.log(shares), -np.inf)
+        order = np.lexsort((-scores, owners))
+        best = order[np.searchsorted(owners[order], np.arange(len(words)))]
+        return candidates[best], sources[best]
+
+    def _plausibility(self, lemmas: Array, forms: Array, tags: Array) -> tuple[Array, Array]:
+        """A candidate gains by being a known lemma, ending like one, and being in the raw text."""
+        numbers = self._indexes[2].find(_lemma_features(lemmas, tags))
+        counts = self.lemma_counts[1][numbers] * (numbers >= 0)
+        known = counts[:, -1] > 0
+        endings = np.log((counts[:, 1:-1] + 0.5) / (counts[:, :1] + 1)) @ [0.2, 0.1, 0.1]
+        lemma_uses, form_uses = (
+            self.space.tallies[self.space.rows(x), SEEN] for x in (lemmas, forms)
+        )
+        changed = lemmas[:, spelling.KEY] != forms[:, spelling.KEY]
+        # The more often the form is seen, the more it says that its supposed lemma never is.
+        raw = np.where(
+            lemma_uses > 0,
+            1.5 + 0.1 * np.log1p(lemma_uses),
+            -0.5 * np.log1p(form_uses),
+        )
+        sources = np.where(known, KNOWN_LEMMA, np.where(changed & (lemma_uses > 0), ATTESTED, EDIT))
+        return 3.5 * known + endings + np.where(changed, raw, 0.5), sources

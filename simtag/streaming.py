@@ -1,0 +1,90 @@
+"""Tagging files: one thread reads, several tag, and one writes as soon as it can."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import IO, TypeAlias
+
+from simtag import formats, progress
+from simtag.errors import SimtagError, log
+from simtag.files import PathLike, expand, extension, refuse_overwrite, write_atomically
+from simtag.formats.base import Columns, Jobs, Reading, Writer
+from simtag.text.batch import Batch
+from thesaurus.parallel import threads
+
+Annotate: TypeAlias = Callable[[Batch], Columns]
+_Result: TypeAlias = tuple[Batch, Columns]
+_USUAL_OUTPUT = {"text": "tsv", "flextext": "tsv"}
+
+
+def tag_files(
+    annotate: Annotate,
+    files: PathLike | Iterable[PathLike],
+    output: PathLike | None,
+    reading: Reading,
+    to: str | None,
+    tag_column: str,
+) -> int:
+    """Returns the number of words tagged."""
+    paths = expand(files)
+    refuse_overwrite(output, paths)
+    to = to or formats.EXTENSIONS.get(extension(output or ""))
+    opened = formats.open_all(paths, reading)
+    name, first_jobs = next(opened, ("text", iter(())))
+    write = formats.writer(to or _USUAL_OUTPUT.get(name, name), tag_column)
+
+    def jobs() -> Jobs:
+        yield from first_jobs
+        for _, later_jobs in opened:
+            yield from later_jobs
+
+    with write_atomically(output) as stream:
+        words = _run(annotate, jobs(), write, stream)
+        if not words and output not in (None, "-"):
+            raise SimtagError(
+                f"{', '.join(paths)}: holds no words, so nothing was written; check the file"
+            )
+    if not words:
+        log.warning(
+            "%s: holds no words to tag.", ", ".join(paths).replace("-", "the input", paths == ["-"])
+        )
+    return words
+
+
+def _run(annotate: Annotate, jobs: Jobs, write: Writer, stream: IO[bytes]) -> int:
+    def work(job: Callable[[], Batch]) -> _Result:
+        batch = job()
+        return batch, annotate(batch)
+
+    # Reading has a thread of its own so that waiting for input never holds back output.
+    results: queue.Queue[Future[_Result] | BaseException | None] = queue.Queue()
+    room, pool = threading.Semaphore(threads() + 1), ThreadPoolExecutor(threads())
+
+    def feed() -> None:
+        try:
+            for job in jobs:
+                room.acquire()
+                results.put(pool.submit(work, job))
+            results.put(None)
+        except BaseException as error:
+            results.put(error)
+
+    threading.Thread(target=feed, daemon=True).start()
+    words = 0
+    try:
+        with progress.bar("Tagging", "words") as advance:
+            while (result := results.get()) is not None:
+                if isinstance(result, BaseException):
+                    raise result
+                batch, columns = result.result()
+                stream.write(write(batch, columns).data)
+                stream.flush()
+                words += len(batch)
+                advance(len(batch))
+                del result, batch, columns
+                room.release()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        room.release()  # The reader then finds the pool closed, and ends.
+    return words

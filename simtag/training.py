@@ -1,0 +1,137 @@
+"""From an annotated corpus to the parts of a tagger."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simtag import corpus as annotation
+from simtag.errors import log
+from simtag.evidence.raw import Evidence, RawText
+from simtag.methods.base import UNTAGGED, Training
+from simtag.model import Model
+from simtag.morphology import FINE, Morphology
+from simtag.morphology.epos import basic_tokens
+from simtag.options import Options
+from simtag.tagset import UPOS, is_universal
+from simtag.text.batch import Batch
+from simtag.text.hashing import Index
+from simtag.text.learning import learn_tokenizer
+from simtag.text.strings import Strings
+from simtag.text.tokenizer import Tokenizer
+from simtag.words.lexicon import Lexicon
+from simtag.words.wordlist import Limits
+from thesaurus.parallel import one_blas_thread
+
+# A chain's work grows with the square of its tags. Larger tagsets go through classes of tags.
+CHAIN_TAGS = 80
+_CHAINED = ("crf", "lstm", "hmm")
+
+
+class Parts(NamedTuple):
+    tokenizer: Tokenizer
+    model: Model
+    morphology: Morphology | None
+    about: dict[str, Any]
+
+
+def _classes(tags: list[str], uses: Counter[str]) -> dict[str, str]:
+    """Each tag's class: as much of its beginning as leaves few enough classes."""
+    length = 1
+    while len({tag[: length + 1] for tag in tags}) <= CHAIN_TAGS // 2 + 20:
+        length += 1
+    sizes: Counter[str] = Counter()
+    for tag in tags:
+        sizes[tag[:length]] += uses[tag] + 1
+    common = {start for start, _ in sizes.most_common(CHAIN_TAGS - 1)}
+    return {tag: f"{tag[:length]}…" if tag[:length] in common else "…" for tag in tags}
+
+
+def _coarsened(batch: Batch, classes: dict[str, str]) -> Batch:
+    tags = batch.column("tag")
+    coarse = tags.map(lambda tag: classes.get(tag, "_"))
+    return replace(batch, columns={**batch.columns, "tag": coarse, FINE: tags})
+
+
+def _without_clashes(corpus: Batch, tags: list[str], options: Options) -> Batch:
+    """Leave out the columns to skip, the one that the tags go to, and a UPOS that is none."""
+    dropped = {*options.skip, "upos" if is_universal(tags) else "xpos"}
+    if not is_universal(set(corpus.column("upos").distinct()[0].tolist()) - {"_", ""}):
+        dropped.add("upos")
+    strangers = [tag for tag in tags if tag not in UPOS]
+    if 0 < len(strangers) <= len(tags) // 3:
+        log.info("Not universal tags: %s. In CoNLL-U, all tags go to XPOS.", " ".join(strangers))
+    return replace(corpus, columns={k: v for k, v in corpus.columns.items() if k not in dropped})
+
+
+def prepare(
+    corpus: Batch, listed: Batch, tags: list[str], evidence: Evidence, options: Options
+) -> Training:
+    """Both batches have their tags in the column "tag"."""
+    index, limits = Index(Strings.of(tags).hashes()), None
+    labels = index.find(corpus.column("tag").hashes())
+    if len(listed):
+        listed_tags = index.find(listed.column("tag").hashes())
+        # The annotation may give a listed word further tags.
+        also = (labels != UNTAGGED) & (
+            Index(listed.words.hashes()).find(corpus.words.hashes()) >= 0
+        )
+        words = Strings.chain([listed.words, corpus.words[also]])
+        limits = Limits(
+            Lexicon.of_corpus(words, np.append(listed_tags, labels[also]), len(tags), None)
+        )
+    lexicon = Lexicon.of_corpus(corpus.words, labels, len(tags), limits.listed if limits else None)
+    return Training(corpus, labels, lexicon, limits, evidence, options)
+
+
+def _common_spelling(corpus: Batch, listed: Batch) -> Batch:
+    """A list's tags in the annotation's case."""
+    spellings = {tag.upper(): tag for tag in annotation.tagset(corpus)}
+    known = set(annotation.tagset(corpus))
+    tags = listed.column("tag").map(lambda t: t if t in known else spellings.get(t.upper(), t))
+    return replace(listed, columns={**listed.columns, "tag": tags})
+
+
+def train(
+    corpus: Batch, listed: Batch, raw: RawText, options: Options, needed: Strings | None = None
+) -> Parts:
+    """`listed` holds the entries of word lists. Either batch may be empty."""
+    corpus = annotation.with_tags(corpus, options.tag_column)
+    listed = _common_spelling(corpus, annotation.with_tags(listed, options.tag_column))
+    if options.basic_tokens and len(corpus):
+        corpus = basic_tokens(corpus)
+    tags = annotation.tagset(corpus, listed)
+    if not tags:
+        raise annotation.no_tags(corpus)
+    tokenizer = learn_tokenizer(corpus, options.basic_tokens)
+    about = {
+        "tags": tags,
+        "options": options.chosen(),
+        "files": [
+            os.path.basename(name)
+            for batch in (corpus, listed)
+            if len(batch)
+            for name in batch.names
+        ],
+        "tagged words": int(np.count_nonzero(~corpus.column("tag").blank())),
+        "listed entries": len(listed),
+    }
+    if options.vectors:
+        about["options"]["vectors"] = os.path.basename(options.vectors)  # type: ignore[index]
+    corpus, listed = (_without_clashes(batch, tags, options) for batch in (corpus, listed))
+    if len(tags) > CHAIN_TAGS and options.method in _CHAINED:
+        classes = _classes(tags, Counter(corpus.column("tag").tolist()))
+        corpus, listed = _coarsened(corpus, classes), _coarsened(listed, classes)
+        tags = sorted(set(classes.values()))
+    if not len(corpus):  # The list is all there is: its entries stand in as sentences.
+        corpus = Batch(listed.words, np.arange(len(listed) + 1))
+    training = replace(
+        prepare(corpus, listed, tags, Evidence(raw, corpus, tokenizer), options), needed=needed
+    )
+    with one_blas_thread():
+        model = Model.train(training, tags)
+        morphology = Morphology.train(training, listed, model.numbers(listed.column("tag")))
+    about["raw tokens"] = raw.tokens_used
+    return Parts(tokenizer, model, morphology, about)

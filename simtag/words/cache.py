@@ -1,0 +1,57 @@
+"""Describing each word type once, in bounded memory."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from simtag.text.hashing import Index
+from simtag.text.strings import Strings
+from simtag.words.spelling import spell
+from thesaurus.compiled import Array
+from thesaurus.parallel import one_blas_thread
+
+MAX_BYTES = 160 << 20
+_TYPES_AT_ONCE = 2048
+
+Rows = tuple[Array, ...]
+
+
+class TypeCache(threading.local):
+    """Each thread has rows of its own, so none waits for another."""
+
+    def __init__(self, describe: Callable[[Array], Rows]) -> None:
+        self._describe, self._index = describe, Index()
+        self._rows: Rows = ()
+        self._full = True
+
+    def lookup(self, words: Strings) -> tuple[Rows, Array]:
+        """The table of all types so far, and each word's row. Row 0 is the empty word."""
+        if self._full:
+            self._index = Index()
+            self._add(Strings.of([""]))
+        ids = self._add(words)
+        return self._rows, ids
+
+    def _add(self, words: Strings) -> Array:
+        self._full = True  # If this is interrupted, the next call starts afresh.
+        ids, firsts = self._index.add(words.hashes())
+        known = self._index.size - len(firsts)
+        for start in range(0, len(firsts), _TYPES_AT_ONCE):
+            with one_blas_thread():
+                new = self._describe(spell(words[firsts[start : start + _TYPES_AT_ONCE]]))
+            if not self._rows or len(self._rows[0]) < self._index.size:
+                self._grow(new, known + start)
+            for rows, added in zip(self._rows, new, strict=True):
+                rows[known + start : known + start + len(added)] = added
+        self._full = self._index.size > self._limit
+        return ids
+
+    def _grow(self, like: Rows, used: int) -> None:
+        # Room that is never written takes no memory.
+        self._limit = MAX_BYTES // (64 + sum(rows[0].nbytes for rows in like))
+        size = max(2 * self._limit, self._index.size * 5 // 4)
+        grown = tuple(np.empty((size, *rows.shape[1:]), rows.dtype) for rows in like)
+        for new, old in zip(grown, self._rows, strict=False):
+            new[:used] = old[:used]
+        self._rows = grown
