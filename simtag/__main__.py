@@ -1,0 +1,3 @@
+from simtag.cli import run
+
+run()

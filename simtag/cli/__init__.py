@@ -1,0 +1,98 @@
+"""The command line. Commands import the library when they run, so that --help is quick."""
+
+import errno
+import gc
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from simtag import __version__, progress
+from simtag.cli import annotating, measuring, tagging, thesauri
+from simtag.errors import SimtagError
+
+app = typer.Typer(
+    help="Train a part-of-speech tagger from a few annotated words and raw text.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(tagging.train, tagging.tag, measuring.eval, measuring.curve, measuring.compare),
+    *(measuring.explain, tagging.info, tagging.lexicon),
+    *(annotating.suggest, annotating.check, annotating.annotate),
+):
+    app.command()(command)
+app.add_typer(thesauri.app, name="thesaurus")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"simtag {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def _fail(message: str) -> int:
+    print(f"simtag: {message}", file=sys.stderr)
+    return 1
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    try:
+        try:
+            app(arguments, prog_name="simtag")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 0
+    except SimtagError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return 141
+    except MemoryError:
+        return _fail("out of memory; use less text, or a higher --min-count")
+    except OSError as error:
+        remedy = (
+            "free some space"
+            if error.errno == errno.ENOSPC
+            else "check the place and its permissions"
+        )
+        return _fail(f"{error.filename or 'standard output'}: {error.strerror or error}; {remedy}")
+    return 0
+
+
+def run() -> None:
+    """The program: set up the process, run `main`, and leave."""
+    # simtag has threads of its own, which those of the linear algebra library would only hinder.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    gc.set_threshold(200_000)  # Importing numba makes many objects and little garbage.
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    logging.basicConfig(format="%(message)s")
+    for name in ("simtag", "thesaurus"):
+        logging.getLogger(name).setLevel(logging.INFO)
+    progress.visible = sys.stderr.isatty()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Also removes half-written files.
+    status = main()
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(status)  # A reader may still be waiting on a pipe, and unloading numba takes long.

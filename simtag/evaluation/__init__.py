@@ -1,0 +1,1 @@
+"""Scores, comparisons, learning curves and explanations."""
