@@ -1,0 +1,90 @@
+import io
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from simtag import Tagger, Thesaurus
+from simtag.cli import main
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+INPUTS = ROOT / "tests" / "inputs"
+TAGGED, TEST, RAW, STORY = (
+    ROOT / "examples" / f"{name}.txt" for name in "tagged test raw story".split()
+)
+PROGRAM = [sys.executable, "-m", "simtag"]
+
+
+def pairs(path):
+    return [
+        [tuple(t.rsplit("/", 1)) for t in line.split()] for line in path.read_text().splitlines()
+    ]
+
+
+def words(path):
+    return [[word for word, _ in sentence] for sentence in pairs(path)]
+
+
+def conllu(*sentences):
+    """From sentences of "form/lemma/upos/xpos/feats" items, which may stop early."""
+    lines = []
+    for sentence in sentences:
+        for number, item in enumerate(sentence.split(), 1):
+            cells = item.split("/")
+            lines.append("\t".join([str(number), *cells, *"_" * (9 - len(cells))]))
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+@pytest.fixture(scope="session")
+def thesaurus():
+    return Thesaurus.build(RAW)
+
+
+@pytest.fixture(scope="session")
+def tagger(thesaurus):
+    return Tagger.train(TAGGED, thesaurus=thesaurus)
+
+
+@pytest.fixture(scope="session")
+def model(tagger, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "english.model"
+    tagger.save(path)
+    return path
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsysbinary, monkeypatch):
+    """Run a command in this process. It has to succeed, unless `fails`."""
+
+    def run(*arguments, stdin=b"", fails=False):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(stdin))))
+        status = main([str(argument) for argument in arguments])
+        outcome = Outcome(status, *(stream.decode() for stream in capsysbinary.readouterr()))
+        assert bool(status) == fails, outcome.err
+        return outcome
+
+    return run

@@ -1,0 +1,297 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import conllu as library
+import pytest
+from conftest import INPUTS, STORY, TAGGED, conllu
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simtag import SimtagError, Tagger, corpus, formats
+from simtag.formats.base import Reading
+from simtag.text.batch import Batch
+from simtag.text.strings import Strings
+
+
+def read(path, **options):
+    batch = corpus.with_tags(corpus.read(path, Reading(**options)))
+    return batch.split(list(zip(batch.words.tolist(), batch.columns["tag"].tolist(), strict=True)))
+
+
+def flat(sentences):
+    return " | ".join(" ".join(f"{word}/{tag}" for word, tag in sentence) for sentence in sentences)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("hash-tokens.txt", '#habari/X za/ADP leo/NOUN | #/SYM 1/NUM ,/PUNCT "/PUNCT'),
+        (
+            "slashes.txt",
+            "Add/VERB 1/2/NUM cup/NOUN and/or/CCONJ more/ADJ ./PUNCT | Yes/INTJ //SYM no/INTJ",
+        ),
+        ("spreadsheet.csv", "Mtoto/NOUN anasoma/VERB ;/PUNCT | Mama/NOUN anapika/VERB"),
+        ("notepad-utf16.tsv", "Ọmọ/NOUN náà/DET sùn/VERB"),
+        ("partial.conllu", "Mtoto/NOUN anasoma/_ kitabu/NOUN ./_ | Mama/_ anapika/VERB ./PUNCT"),
+    ],
+)
+def test_shared_inputs(name, expected):
+    assert flat(read(INPUTS / name)) == expected
+    assert "_" not in Tagger.train(INPUTS / name).tags
+
+
+def test_partial_annotation_trains_on_its_tagged_words():
+    assert Tagger.train(INPUTS / "partial.conllu").info()["tagged words"] == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("missing-tag.tsv", r"missing-tag.tsv, line 3: .* _ to mark a word left untagged"),
+        ("short-row.conllu", r"short-row.conllu, line 2: 4 columns"),
+    ],
+)
+def test_shared_refusals(name, message):
+    with pytest.raises(SimtagError, match=message):
+        Tagger.train(INPUTS / name)
+
+
+def test_another_encoding_has_to_be_named(cli, model):
+    assert "windows-1250.txt, line 1" in (
+        error := cli("tag", model, INPUTS / "windows-1250.txt", fails=True).err
+    )
+    assert "--encoding" in error
+    assert "Řeka\t" in cli("tag", model, INPUTS / "windows-1250.txt", "--encoding", "cp1250").out
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_tagging_conllu_changes_only_the_predicted_column(cli, model, write, newline):
+    original = (INPUTS / "keep-everything.conllu").read_text().replace("\n", newline)
+    tagged = cli("tag", model, write("in.conllu", original)).out
+    for before, after in zip(original.split("\n"), tagged.split("\n"), strict=True):
+        old, new = before.split("\t"), after.split("\t")
+        if old[0].isdigit():
+            assert new[3].isupper()
+            old[3] = new[3]
+        assert new == old
+
+
+def test_vertical_structure_passes_through(cli, model, write):
+    original = (INPUTS / "structure.vert").read_text().splitlines()
+    tagged = cli("tag", model, INPUTS / "structure.vert").out
+    assert [line.split("\t")[0] for line in tagged.splitlines()] == original
+    assert ["\t" in line for line in tagged.splitlines()] == [line[0] != "<" for line in original]
+    assert [word for word, _ in read(write("out.vert", tagged))[1]] == ["3", "<", "5"]
+
+
+def test_a_table_keeps_its_other_columns(cli, model, write):
+    path = write("in.csv", 'My text;;\nGloss;Word;POS\nx;the;\n"a;b";river;VERB\n')
+    rows = list(
+        csv.reader(
+            io.StringIO(cli("tag", model, path, "--mark-unknown").out.lstrip("\ufeff")),
+            delimiter=";",
+        )
+    )
+    assert rows == [
+        ["My text", "", ""],
+        ["Gloss", "Word", "POS", "unknown"],
+        ["x", "the", "DET", "_"],
+        ["a;b", "river", "NOUN", "_"],
+    ]
+
+
+CLEAN = "We/PRON ran/VERB ./PUNCT | Dogs/NOUN bark/VERB"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.txt", "We PRON\nran   VERB\n. PUNCT\n\n\nDogs NOUN\nbark VERB", {}),
+        ("a.tsv", "We\t\tPRON\nran\tVERB\n.\t\t\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", {}),
+        ("a.tsv", "We\tPRON\rran\tverb\r.\tPUNCT\r\rDogs\tNOUN\rbark\tVERB\r", {}),
+        (
+            "a.tsv",
+            "My corpus\n\nToken\tPOS tag\nWe\tPRON\nran\tVERB\n.\tPUNCT\n\t\nDogs\tNOUN\nbark\tVERB\n",
+            {},
+        ),
+        ("a.tsv", "Neno\tAina\nWe\tPRON\nran\tVERB\n.\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", {}),
+        (
+            "a.tsv",
+            '"We"\t"PRON"\n"ran"\t"VERB"\n"."\t"PUNCT"\n\n"Dogs"\t"NOUN"\n"bark"\t"VERB"\n',
+            {},
+        ),
+        ("a.tsv", "1\tWe\tPRON\n2\tran\tVERB\n3\t.\tPUNCT\n\n1\tDogs\tNOUN\n2\tbark\tVERB\n", {}),
+        (
+            "a.tsv",
+            "We\twe\tPRON\nran\trun\tVERB\n.\t.\tPUNCT\n\nDogs\tdog\tNOUN\nbark\tbark\tVERB\n",
+            {},
+        ),
+        (
+            "a.csv",
+            "sentence,tag,word\n1,PRON,We\n1,VERB,ran\n1,PUNCT,.\n2,NOUN,Dogs\n2,VERB,bark\n",
+            {},
+        ),
+        (
+            "a.csv",
+            "sep=;\r\nword;tag\r\nWe;PRON\r\nran;VERB\r\n.;PUNCT\r\n;\r\nDogs;NOUN\r\nbark;VERB\r\n",
+            {},
+        ),
+        (
+            "a.csv",
+            "PRON,x,We\nVERB,x,ran\nPUNCT,x,.\n,,\nNOUN,x,Dogs\nVERB,x,bark\n",
+            {"columns": "word=3,tag=1"},
+        ),
+        (
+            "a.csv",
+            "A,B\nPRON,We\nVERB,ran\nPUNCT,.\n,\nNOUN,Dogs\nVERB,bark\n",
+            {"columns": "word=B,tag=A"},
+        ),
+        (
+            "a",
+            '{"tokens": ["We", "ran", "."], "tags": ["PRON", "VERB", "PUNCT"]}\n{"tokens": ["Dogs", "bark"], "tags": ["NOUN", "VERB"]}',
+            {},
+        ),
+        (
+            "a",
+            "<s>\nWe\tPRON\nran\tVERB\n<g/>\n.\tPUNCT\n</s>\n<s>\nDogs\tNOUN\nbark\tVERB\n</s>\n",
+            {},
+        ),
+        (
+            "a.txt",
+            conllu("We/_/PRON ran/_/VERB ./_/PUNCT", "Dogs/_/NOUN bark/_/VERB").replace(
+                "\n\n", "\n"
+            ),
+            {},
+        ),
+    ],
+)
+def test_files_as_people_save_them(write, name, content, options):
+    assert flat(read(write(name, content), **options)) == CLEAN
+
+
+def test_flextext_counts_only_approved_analyses(write):
+    def word(form, status):
+        return f'<word><item type="txt">{form}</item><item type="pos" {status}>n</item></word>'
+
+    statuses = [
+        "",
+        'analysisStatus="humanApproved"',
+        'analysisStatus="guess"',
+        'analysisStatus="guessByHumanApproved"',
+    ]
+    words = "".join(map(word, ["a", "b&amp;", "c", "d"], statuses))
+    morphemes = '<word><item type="txt">e</item><morphemes><morph><item type="txt">x</item></morph></morphemes></word>'
+    phrase = f'<phrase><words>{words}{morphemes}<word><item type="punct">.</item></word></words></phrase>'
+    document = f"<document><interlinear-text><phrases>\n{phrase}\n{phrase}</phrases></interlinear-text></document>"
+    assert flat(read(write("a.flextext", document))) == " | ".join(
+        ["a/n b&/n c/_ d/_ e/_ ./PUNCT"] * 2
+    )
+    with pytest.raises(SimtagError, match="line 3: this is not whole XML"):
+        read(write("b.flextext", document[:-30]))
+
+
+visible = st.characters(categories=["L", "M", "N", "P", "S"])
+forms = st.one_of(
+    st.text(visible, min_size=1, max_size=5),
+    st.sampled_from(["New York", "<s>", "'=x", "&lt;", *"_#\",;/=-+@'"]),
+)
+tagged = st.lists(
+    st.lists(st.tuples(forms, st.sampled_from(["NOUN", "VERB"])), min_size=1, max_size=5),
+    min_size=1,
+    max_size=4,
+)
+
+
+@pytest.mark.parametrize("name", ["conllu", "tsv", "csv", "vertical", "slash", "jsonl"])
+@given(sentences=tagged)
+def test_each_format_reads_back_what_it_wrote(name, sentences):
+    batch = Batch.of([[word for word, _ in sentence] for sentence in sentences])
+    tags = Strings.of([tag for sentence in sentences for _, tag in sentence])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"out.{name}")
+        path.write_bytes(formats.writer(name, "upos")(batch, {"tag": tags}).tobytes())
+        assert read(path) == sentences
+
+
+def test_no_spreadsheet_cell_is_a_formula(cli, model):
+    out = cli("tag", model, "--tokenized", "--to", "csv", stdin=b"=SUM(A1) +1 -x @a '=b plain").out
+    assert [row[0] for row in csv.reader(io.StringIO(out)) if row][1:] == [
+        "'=SUM(A1)",
+        "'+1",
+        "'-x",
+        "'@a",
+        "''=b",
+        "plain",
+    ]
+
+
+TEXT = 'Ọ̀rọ̀ said: "Go  home!" They left.\n\n👩🏾‍🏫 (see #3),\tthen\u00a0rest.\n'
+
+
+def test_conllu_from_text_rebuilds_it_and_equals_the_api(cli, model, tagger):
+    sentences = library.parse(cli("tag", model, "--to", "conllu", stdin=TEXT.encode()).out)
+    assert [s.metadata["sent_id"] for s in sentences] == ["1", "2", "3"]
+    rebuilt = [
+        "".join(t["form"] + ("" if t["misc"] else " ") for t in s).strip() for s in sentences
+    ]
+    assert rebuilt == [s.metadata["text"] for s in sentences]
+    assert " ".join(rebuilt) == " ".join(TEXT.split())
+    assert [s.serialize() for s in tagger.tag(TEXT)] == [s.serialize() for s in sentences]
+
+
+def test_json_offsets_count_characters_of_the_input(cli, model, write):
+    text = TEXT * 20_000
+    records = [
+        json.loads(line)
+        for line in cli("tag", model, write("a.txt", text), "--to", "jsonl").out.splitlines()
+    ]
+    assert len(records) == 60_000
+    for record in records[:3] + records[-3:]:
+        assert text[record["start"] : record["end"]] == record["text"]
+        assert all(text[t["start"] : t["end"]] == t["form"] for t in record["tokens"])
+
+
+def test_json_records_keep_their_other_keys(cli, model):
+    record = json.loads(cli("tag", model, stdin=b'{"id": 7, "text": "We ran. Dogs bark."}').out)
+    assert (
+        record["id"] == 7
+        and [t["form"] for t in record["tokens"]] == "We ran . Dogs bark .".split()
+    )
+
+
+def test_tags_that_are_not_universal_go_to_xpos(write):
+    tagger = Tagger.train([[("We", "PRON"), ("ran", "VBD")]])
+    assert [(t["upos"], t["xpos"]) for t in tagger.tag("We ran")[0]] == [
+        (None, "PRON"),
+        (None, "VBD"),
+    ]
+
+
+def with_tree(text):
+    sentences = library.parse(text)
+    for token in (
+        token for sentence in sentences for token in sentence if isinstance(token["id"], int)
+    ):
+        token["head"], token["deprel"] = (0, "root") if token["id"] == 1 else (1, "dep")
+    return "".join(sentence.serialize() for sentence in sentences)
+
+
+@pytest.mark.parametrize("level", [1, 2])
+def test_output_passes_the_official_validator(cli, model, write, level):
+    source = write(
+        "in.txt", TEXT.replace("Ọ̀rọ̀", "Élan") + STORY.read_text() + TAGGED.read_text()[:300]
+    )
+    text = cli(
+        "tag", model, source, source, "--to", "conllu", "--confidence", "--alternatives", 2
+    ).out
+    validator = Path(sys.executable).with_name("udvalidate")
+    path = write("out.conllu", with_tree(text) if level == 2 else text)
+    result = subprocess.run(
+        [validator, "--lang", "ud", "--level", str(level), path], capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,89 @@
+"""What only a real process shows."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM, RAW, ROOT
+
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+def test_help_imports_neither_numba_nor_scipy():
+    result = subprocess.run(
+        [sys.executable, "-X", "importtime", *PROGRAM[1:], "--help"], capture_output=True, text=True
+    )
+    assert "thesaurus" in result.stdout and not re.search(r"\| +(numba|scipy)\b", result.stderr)
+
+
+def test_a_pipe_is_answered_line_by_line_and_ctrl_c_is_quiet(model):
+    with subprocess.Popen([*PROGRAM, "tag", model, "--to", "slash"], **PIPES) as process:
+        for word in (b"river", b"village"):
+            process.stdin.write(b"The " + word + b"\n")
+            process.stdin.flush()
+            assert process.stdout.readline() == b"The/DET " + word + b"/NOUN\n"
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) == 130 and b"Traceback" not in process.stderr.read()
+
+
+def test_a_closed_pipe_is_quiet(model, write):
+    with subprocess.Popen(
+        [*PROGRAM, "tag", model, write("a.txt", RAW.read_text() * 60)], **PIPES
+    ) as process:
+        assert process.stdout.readline() == b"The\tDET\n"
+        process.stdout.close()
+        process.wait(60)
+        assert not re.search(b"Traceback|Error|Exception", process.stderr.read())
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a full device")
+def test_a_full_disk_is_named(model):
+    with open("/dev/full", "wb") as full:
+        result = subprocess.run(
+            [*PROGRAM, "tag", model, RAW], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert result.returncode == 1 and result.stderr.endswith(
+        "No space left on device; free some space\n"
+    )
+
+
+def test_one_thread_gives_the_same_tags(model, write):
+    path = write("a.txt", RAW.read_text() * 60)
+    outputs = [
+        subprocess.check_output([*PROGRAM, "tag", model, path, "--threads", n]) for n in "13"
+    ]
+    assert outputs[0] == outputs[1] and outputs[0].count(b"\n") > 500_000
+
+
+def test_a_million_word_sentence_is_tagged_whole(tagger, write, tmp_path):
+    assert (
+        tagger.tag_files(write("a.txt", "the old man saw a " * 200_000), tmp_path / "out.tsv")
+        == 10**6
+    )
+    assert (tmp_path / "out.tsv").read_text().count("\n\n") == 1
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_documented_commands_run(page, tmp_path):
+    """Every sh and python block, except those that install."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    blocks = [
+        (kind, code) for kind, code in blocks if not re.search(r"^(pip|make) ", code, re.MULTILINE)
+    ]
+    assert blocks
+    environment = {
+        **os.environ,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    }
+    for kind, shell in (("sh", ["bash", "-ec"]), ("python", [sys.executable, "-c"])):
+        script = "".join(code for language, code in blocks if language == kind)
+        result = subprocess.run(
+            [*shell, script], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stderr

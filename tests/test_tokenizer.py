@@ -1,0 +1,170 @@
+import json
+import unicodedata
+
+import numpy as np
+import pytest
+import regex
+from conftest import INPUTS
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simtag import SimtagError, Tagger, files, formats, limits
+from simtag.formats import text as text_format
+from simtag.formats.base import Reading
+from simtag.text.batch import Batch
+from simtag.text.learning import learn_tokenizer
+from simtag.text.normalise import normal_text
+from simtag.text.strings import byte_array
+from simtag.text.tokenizer import Layout, Tokenizer
+
+CASES = [json.loads(line) for line in (INPUTS / "tokens.jsonl").read_text().split("\n") if line]
+INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Cf}]")
+fragments = [
+    *"aAbé1 .!?,-'’\"()@:/\n\r፡።ል",
+    ". ",
+    "\n\n",
+    "e\u0301",
+    "\u200d",
+    "👩",
+    "http://",
+    "www.",
+]
+tricky = st.lists(st.sampled_from(fragments), max_size=60).map("".join)
+
+
+def cut(text, tokenizer=None, **layout):
+    tokenizer = tokenizer or Tokenizer()
+    batch = tokenizer.words(tokenizer.tokens(byte_array(text.encode()), Layout(**layout)))
+    return batch.split(batch.words.tolist())
+
+
+def taught(*sentences):
+    return learn_tokenizer(Batch.of([sentence.split() for sentence in sentences]))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_shared_cases(case, tagger):
+    assert cut(case["text"]) == case["sentences"]
+    assert [[token["form"] for token in s] for s in tagger.tag(case["text"])] == case["sentences"]
+
+
+@given(st.one_of(st.text(), tricky), st.booleans(), st.booleans())
+def test_tokens_cover_every_visible_character_once_in_order(text, tokenized, wrapped):
+    sentences = cut(text, tokenized=tokenized, wrapped=wrapped)
+    tokens = [token for sentence in sentences for token in sentence]
+    assert INVISIBLE.sub("", "".join(tokens)) == INVISIBLE.sub("", text)
+    assert all(sentences) and all(token.split() == [token] for token in tokens)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_result_does_not_depend_on_where_a_batch_ends(seed, tmp_path, monkeypatch):
+    rng = np.random.default_rng(seed)
+    pieces = fragments if seed % 2 else [piece for piece in fragments if "\n" not in piece]
+    text = "a" + "".join(rng.choice([*pieces, " ", " ", " Ab"], 3000))
+    (tmp_path / "text.txt").write_bytes(text.encode())
+    reading = Reading(
+        layout=Layout(wrapped=seed % 3 == 0), tokenizer=taught("A b. ab 1. Ab .", "Ab a' b !")
+    )
+    monkeypatch.setattr(limits, "TOKEN_BYTES", 150)
+    for module in (files, text_format):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 64 + seed)
+    batches = [job() for job in formats.jobs(tmp_path / "text.txt", reading)]
+    assert len(batches) > 3
+    found = [sentence for batch in batches for sentence in batch.split(batch.words.tolist())]
+    assert found == cut(text, reading.tokenizer, wrapped=seed % 3 == 0)
+
+
+@given(tricky)
+def test_normal_forms_and_apostrophes_are_cut_alike(text):
+    tokenizer = taught("l' é a. b .", "Aé d' a - b .")
+    variants = [
+        unicodedata.normalize("NFD", text),
+        unicodedata.normalize("NFC", text).replace("'", "’"),
+    ]
+    first, second = ([list(map(normal_text, s)) for s in cut(v, tokenizer)] for v in variants)
+    assert first == second
+
+
+@pytest.mark.parametrize(
+    ("annotation", "text", "expected"),
+    [
+        (
+            ["Se bl.a. side fem .", "Han kom ca. kl. to .", "Det tok ca. fem dager ."],
+            "Vi var ca. Ti her.",
+            "Vi var ca. Ti her .",
+        ),
+        (
+            ["Am 3. Mai kam er .", "Der 12. Juni war warm .", "Bis zum 1. April ."],
+            "Am 25. Januar ging sie.",
+            "Am 25. Januar ging sie .",
+        ),
+        (["A y' a fo .", "U k' u ye .", "N b' i fe ."], "A t'a don.", "A t' a don ."),
+        (
+            ["Sun ga 'yan wasa .", "Ya ba 'ya'ya ruwa .", "Ga 'yar gida ."],
+            "Mun ga 'yan uwa.",
+            "Mun ga 'yan uwa .",
+        ),
+        (
+            ["An eye - tracking test .", "A well - known man .", "The north - east wind ."],
+            "A long-term plan.",
+            "A long - term plan .",
+        ),
+        (
+            ["John 's dog ran .", "Mary 's cat sat .", "The boy 's hat fell ."],
+            "The girl's bag.",
+            "The girl 's bag .",
+        ),
+    ],
+)
+def test_the_annotation_teaches_where_to_cut(annotation, text, expected):
+    assert cut(text, taught(*annotation * 2)) == [expected.split()] != cut(text)
+
+
+def test_multiword_tokens_are_learned_saved_and_written(write, tmp_path):
+    def block(token, first, second):
+        rows = [
+            ("1", "Wir", "PRON"),
+            ("2-3", token, "_"),
+            ("2", first, "ADP"),
+            ("3", second, "DET"),
+        ]
+        return "".join(f"{i}\t{form}\t_\t{tag}\t_\t_\t_\t_\t_\t_\n" for i, form, tag in rows) + "\n"
+
+    annotation = block("zum", "zu", "dem") + "".join(
+        block(f"{stem}'s", stem, "'s") for stem in ("ab", "cd", "ef")
+    )
+    Tagger.train(write("a.conllu", annotation), method="frequent").save(tmp_path / "model")
+    tagger = Tagger.load(tmp_path / "model")
+    assert [(t["id"], t["form"]) for t in tagger.tag("Zum Anna’s")[0]] == [
+        ((1, "-", 2), "Zum"), (1, "Zu"), (2, "dem"), ((3, "-", 4), "Anna’s"), (3, "Anna"), (4, "’s"),
+    ]  # fmt: skip
+    tagger.tag_files(write("a.txt", "zum ab's"), tmp_path / "out.tsv")
+    assert (tmp_path / "out.tsv").read_text() == "zum\tADP+DET\nab\tADP\n's\tDET\n\n"
+
+
+def test_layouts():
+    text = "One two. Three\nfour,five.\n\nSix"
+    assert cut(text, wrapped=True) == [
+        ["One", "two", "."],
+        ["Three", "four", ",", "five", "."],
+        ["Six"],
+    ]
+    assert cut(text, sentence_per_line=True)[0] == ["One", "two", ".", "Three"]
+    assert cut(text, tokenized=True) == [["One", "two.", "Three"], ["four,five."], ["Six"]]
+
+
+@pytest.mark.parametrize(
+    "text", ["我今天去学校上课。", "ฉันไปโรงเรียนทุกวันกับเพื่อน", "わたしはがっこうにいきます。"]
+)
+def test_text_without_spaces_is_refused(text, tagger):
+    with pytest.raises(SimtagError, match="segment the text"):
+        tagger.tag(text)
+    assert len(tagger.tag(text, tokenized=True)[0]) == 1
+
+
+def test_segmented_text_and_quoted_names_pass(tagger):
+    assert len(tagger.tag("我 今天 去 学校 。")[0]) == 5
+    assert (
+        len(tagger.tag("The sign at the border of the country said 中华人民共和国 in red.")[0])
+        == 13
+    )
