@@ -1,0 +1,1 @@
+"""Benchmarks of simtag beside other taggers. Run each as `python -m eval.NAME CORPORA`."""
