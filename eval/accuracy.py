@@ -28,8 +28,11 @@ TAGGERS = ["simtag", *PEERS]
 def measure(tagger: str, folder: Path, size: int | None) -> float | None:
     if tagger == "simtag":
         return ours.accuracy(folder, size)
-    too_slow = tagger != "CRFsuite" and folder.name in BIG and size is None
-    return None if too_slow else peer_accuracy(tagger, folder, size)
+    # UDPipe and NLTK take minutes for each 100k words, so they run at that size on one corpus only.
+    large = (
+        folder.name in BIG and size not in (1000, 10_000) and (folder.name, size) != ("is", 100_000)
+    )
+    return None if large and tagger != "CRFsuite" else peer_accuracy(tagger, folder, size)
 
 
 def sizes_of(name: str) -> list[int | None]:

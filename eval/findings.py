@@ -58,7 +58,7 @@ def vectors(corpora: Path) -> None:
         "thesaurus only": {},
         **{f"`--vectors {v}`": {"vectors": v} for v in ("fasttext", "skipgram")},
     }
-    group = ["wol", "zul", "twi"]
+    group = ["wol", "zul"]
     columns: dict[str, Run] = {
         "`kernel`": (group, 1000, {"method": "kernel"}),
         "`crf`": (group, 1000, {}),

@@ -1,5 +1,6 @@
 """The universal part-of-speech tags, and how a user's tags relate to them."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -34,7 +35,8 @@ def unify_case(counts: Counter[str]) -> dict[str, str]:
     """One spelling for tags such as `noun` and `NOUN`, unless the tagset mixes case by design."""
     spellings = defaultdict(list)
     for tag, _ in counts.most_common():
-        spellings[tag.upper()].append(tag)
+        plain = unicodedata.normalize("NFKC", tag).upper()
+        spellings[plain.rstrip(".") if plain.rstrip(".") in UPOS else plain].append(tag)
     usual = [group[0] for group in spellings.values()]
     styles = (str.upper, str.lower, str.capitalize)
     one_style = any(sum(style(tag) == tag for tag in usual) >= 0.9 * len(usual) for style in styles)

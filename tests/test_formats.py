@@ -146,6 +146,13 @@ CLEAN = "We/PRON ran/VERB ./PUNCT | Dogs/NOUN bark/VERB"
             "PRON,x,We\nVERB,x,ran\nPUNCT,x,.\n,,\nNOUN,x,Dogs\nVERB,x,bark\n",
             {"columns": "word=3,tag=1"},
         ),
+        ("a.tsv", "PRON\tWe\nVERB\tran\nPUNCT\t.\n\nNOUN\tDogs\nVERB\tbark\n", {}),
+        ("a.tsv", "My corpus\n\nWe\tPRON\nran\tVERB.\n.\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", {}),
+        (
+            "a.csv",
+            "We,nous,PRON\nran,couru,VERB\n.,.,PUNCT\n,,\nDogs,chiens,NOUN\nbark,aboie,VERB\n",
+            {},
+        ),
         (
             "a.csv",
             "A,B\nPRON,We\nVERB,ran\nPUNCT,.\n,\nNOUN,Dogs\nVERB,bark\n",
@@ -172,6 +179,11 @@ CLEAN = "We/PRON ran/VERB ./PUNCT | Dogs/NOUN bark/VERB"
 )
 def test_files_as_people_save_them(write, name, content, options):
     assert flat(read(write(name, content), **options)) == CLEAN
+
+
+def test_a_word_may_be_spelled_like_a_heading(write):
+    assert flat(read(write("a.csv", "id,word,tag\n1,word,N\n2,tag,V\n"))) == "word/N tag/V"
+    assert flat(read(write("a.tsv", "word\tPOS\nown\tPOS\n"))) == "word/POS own/POS"
 
 
 def test_flextext_counts_only_approved_analyses(write):

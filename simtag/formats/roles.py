@@ -37,9 +37,10 @@ def _from_header(rows: list[list[str]]) -> Roles | None:
     for number, row in enumerate(rows[:_TITLE_ROWS]):
         named = {_ROLE_OF.get(_plain(cell), ""): i for i, cell in reversed(list(enumerate(row)))}
         named.pop("", None)
-        # "word" and "Word" are also words: a header needs a second name, or tags never seen again.
-        again = any(other[1:2] == row[1:2] for other in rows[number + 1 :] if len(row) > 1)
-        if "word" in named and len(named) > 1 and not again:
+        # "Word" and "Tag" could be data, but then the like would come again.
+        names = [slice(i, i + 1) for role, i in named.items() if role != "word"]
+        unique = (all(other[i] != row[i] for other in rows[number + 1 :]) for i in names)
+        if "word" in named and any(unique):
             return Roles(named, number)
     return None
 
@@ -51,11 +52,16 @@ def _share(hits: list[bool]) -> float:
 def _from_values(rows: list[list[str]]) -> dict[str, int]:
     """Word, tag, lemma, feats and a second tag, each where the values look the part."""
     rows = [row for row in rows if any(row)]
-    width = max(map(len, rows), default=0)
+    width = max(map(len, rows), default=1)
     table = [[row[i] if i < len(row) else "" for row in rows] for i in range(width)]
     used = [i for i in range(width) if any(table[i])] or [0]
     while len(used) > 2 and _share([cell.isdigit() for cell in table[used[0]]]) > 0.95:
         used.pop(0)  # Row or sentence numbers.
+    universal = {
+        i: _share([is_universal([c]) for c in table[i] if c not in ("", "_")]) > 0.8 for i in used
+    }
+    if len(used) > 1 and universal[used[0]] and not universal[used[1]]:
+        used[0], used[1] = used[1], used[0]
     roles = {"word": used.pop(0)}
 
     def filled(column: int) -> list[tuple[str, str]]:
@@ -67,7 +73,11 @@ def _from_values(rows: list[list[str]]) -> dict[str, int]:
         alike = [not c.isupper() and (c[0].lower() == w[0] or c[:3].lower() in w) for w, c in pairs]
         return _share(alike) >= 0.5
 
-    if len(used) > 1 and is_lemma(used[0]) and not is_lemma(used[1]):
+    variety = {
+        i: len({cell for _, cell in filled(i)}) / len(set(table[roles["word"]])) for i in used
+    }
+    is_gloss = len(used) > 1 and variety[used[0]] > 0.7 and universal[used[1]] > universal[used[0]]
+    if is_gloss or (len(used) > 1 and is_lemma(used[0]) and not is_lemma(used[1])):
         used[0], used[1] = used[1], used[0]
     roles["tag"] = used.pop(0) if used else roles["word"] + 1
     if used and (is_lemma(used[0]) or not filled(used[0])):
@@ -77,20 +87,25 @@ def _from_values(rows: list[list[str]]) -> dict[str, int]:
             if used and not all(
                 re.fullmatch(r"[\d.]+|Yes|.*:[\d.]+", c) for _, c in filled(used[0])
             ):
-                universal = [is_universal(c for _, c in filled(i)) for i in (roles["tag"], used[0])]
-                roles["upos" if universal == [False, True] else "xpos"] = used[0]
+                roles["upos" if universal[used[0]] > universal[roles["tag"]] else "xpos"] = used[0]
     return roles
 
 
-def _foreign_header(rows: list[list[str]], column: int) -> int:
-    """A header in the user's own language: the one "tag" in another case than all the others."""
+def _last_heading(rows: list[list[str]], column: int) -> int:
+    """The last row of a title, or of a header in the user's own language; -1 if there is none.
+
+    A title has several words and no tag. A header's "tag" is in another case than all the others.
+    """
     tags = [(i, row[column]) for i, row in enumerate(rows) if len(row) > column and row[column]]
     if len(tags) < 4:
         return -1
     (number, first), others = tags[0], {tag for _, tag in tags[1:]}
     odd = first != first.upper() and all(tag == tag.upper() for tag in others)
+    if odd and first.upper() not in others and not is_universal([first.upper()]):
+        return number
+    above = [" ".join(row).strip() for row in rows[:number]]
     return (
-        number if odd and first.upper() not in others and not is_universal([first.upper()]) else -1
+        number - 1 if number <= _TITLE_ROWS and all(" " in text for text in above if text) else -1
     )
 
 
@@ -118,7 +133,7 @@ def _from_option(name: str, rows: list[list[str]], option: str) -> Roles:
     if "word" not in columns or len(set(columns.values())) < len(columns):
         raise SimtagError(f"--columns {option}: give the word and the tag a column each")
     if header_row < 0 and "tag" in columns:
-        header_row = _foreign_header(rows, columns["tag"])
+        header_row = _last_heading(rows, columns["tag"])
     return Roles(columns, header_row)
 
 
@@ -129,7 +144,7 @@ def find_roles(name: str, rows: list[list[str]], option: str | None, headers: bo
     if headers and (header := _from_header(rows)):
         return header
     columns = _from_values(rows)
-    return Roles(columns, _foreign_header(rows, columns["tag"]) if headers else -1)
+    return Roles(columns, _last_heading(rows, columns["tag"]) if headers else -1)
 
 
 def places(roles: dict[str, int], names: list[str], width: int) -> dict[str, int]:
