@@ -89,6 +89,7 @@ class Source:
         self.path, self._live = path, live
         self.name = "standard input" if path == "-" else path
         try:
+            "".encode(encoding)  # Also refuses codecs that are not for text.
             self._encoding = webencodings.Encoding(encoding, codecs.lookup(encoding))
         except LookupError:
             raise SimtagError(f"unknown encoding {encoding!r}; try one such as cp1252") from None
@@ -130,6 +131,8 @@ class Source:
                 yield chunk
         except UnicodeDecodeError as error:
             raise self._not_text(error.object[: error.start].count(b"\n")) from None
+        except UnicodeError:
+            raise self._not_text(0) from None
 
     def _not_text(self, lines_in: int) -> SimtagError:
         return error_at(

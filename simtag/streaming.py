@@ -11,6 +11,7 @@ from simtag.errors import SimtagError, log
 from simtag.files import PathLike, expand, extension, refuse_overwrite, write_atomically
 from simtag.formats.base import Columns, Jobs, Reading, Writer
 from simtag.text.batch import Batch
+from simtag.words.cache import HUGE_BATCH
 from thesaurus.parallel import threads
 
 Annotate: TypeAlias = Callable[[Batch], Columns]
@@ -55,7 +56,11 @@ def tag_files(
 def _run(annotate: Annotate, jobs: Jobs, write: Writer, stream: IO[bytes]) -> int:
     def work(job: Callable[[], Batch]) -> _Result:
         batch = job()
+        if len(batch) > HUGE_BATCH:  # One at a time, and with one cache, to bound memory.
+            return batch, alone.submit(annotate, batch).result()
         return batch, annotate(batch)
+
+    alone = ThreadPoolExecutor(1)
 
     # Reading has a thread of its own so that waiting for input never holds back output.
     results: queue.Queue[Future[_Result] | BaseException | None] = queue.Queue()
@@ -86,5 +91,6 @@ def _run(annotate: Annotate, jobs: Jobs, write: Writer, stream: IO[bytes]) -> in
                 room.release()
     finally:
         pool.shutdown(cancel_futures=True)
+        alone.shutdown()
         room.release()  # The reader then finds the pool closed, and ends.
     return words

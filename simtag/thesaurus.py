@@ -131,10 +131,8 @@ class Thesaurus:
         """The n most similar words, best first. Scores are at most 0.5."""
         row, keys = self._row(word), self.counts.keys
         if row <= BOUNDARY:
-            raise SimtagError(
-                f"{word!r} is not in the thesaurus, which has the words seen at least "
-                f"{self.about['min_count']} times; add text or lower --min-count"
-            )
+            lower = ", or build it with a lower --min-count" * (self.about["min_count"] > 1)
+            raise SimtagError(f"{word!r} is not in the thesaurus; check the spelling{lower}")
 
         def context(number: int) -> str:
             after, neighbour = divmod(number, len(keys))

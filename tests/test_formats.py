@@ -61,6 +61,11 @@ def test_shared_refusals(name, message):
         Tagger.train(INPUTS / name)
 
 
+@pytest.mark.parametrize("encoding", ["nonsense", "base64", "utf-16"])
+def test_an_encoding_that_does_not_fit_is_refused(cli, model, encoding):
+    assert "encoding" in cli("tag", model, STORY, "--encoding", encoding, fails=True).err
+
+
 def test_another_encoding_has_to_be_named(cli, model):
     assert "windows-1250.txt, line 1" in (
         error := cli("tag", model, INPUTS / "windows-1250.txt", fails=True).err

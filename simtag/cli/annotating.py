@@ -37,7 +37,7 @@ def suggest(
     seed: p.Seed = 0,
     threads: p.Threads = None,
 ) -> None:
-    """Choose the untagged words whose tags would teach the tagger most."""
+    """Choose the words whose tags would teach most."""
     from simtag.annotation.suggesting import refuse_existing_sheet, write_sheet
 
     if output:

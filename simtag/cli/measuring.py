@@ -137,7 +137,7 @@ def compare(
     columns: p.Columns = None,
     threads: p.Threads = None,
 ) -> None:
-    """Show whether, and where, the second model is better than the first."""
+    """Show whether, and where, a second model is better."""
     taggers = simtag.Tagger.load(first), simtag.Tagger.load(second)
     report = simtag.compare(*taggers, **p.given(context, "first", "second"))
     if as_json:

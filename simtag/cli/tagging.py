@@ -48,7 +48,7 @@ def train(
     k: p.Nearest = None,
     metric: p.Metric = None,
 ) -> None:
-    """Train a tagger on annotated words and, if you have it, raw text."""
+    """Train a tagger on annotated words and raw text."""
     from simtag.archive import refuse_replacing
 
     vector_file = vectors if vectors and os.path.exists(vectors) else None
@@ -136,7 +136,7 @@ def info(
 
 
 def lexicon(model: p.ModelFile, output: p.MaybeOutput = None) -> None:
-    """Export a model's lexicon: the annotated forms, merged with those from --lexicon."""
+    """Export the annotated and listed forms of a model."""
     from simtag.files import refuse_overwrite
 
     refuse_overwrite(output, [model])

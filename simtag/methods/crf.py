@@ -55,9 +55,12 @@ class Crf:
     def score(self, table: Table, ids: Array, offsets: Array) -> Array:
         rows, codes = table[:2]
         padded, places = Window.of(ids, offsets)
-        parts = []
-        for start in range(0, max(len(ids), 1), _TOKENS_AT_ONCE):  # Each stays in the cache.
-            window = Window(padded, places[start : start + _TOKENS_AT_ONCE])
+        scores = np.empty((len(ids), self.output.shape[1]), np.float32)
+        for start in range(
+            0, len(ids), _TOKENS_AT_ONCE
+        ):  # Each part stays in the processor's cache.
+            part = slice(start, start + _TOKENS_AT_ONCE)
+            window = Window(padded, places[part])
             sums = self.encoder.encode(rows, window, window.pairs(codes, self.templates))
-            parts.append(emissions(sums, self.output)[0])
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            scores[part] = emissions(sums, self.output)[0]
+        return scores

@@ -25,6 +25,7 @@ Model = TypeVar("Model", bound=Crf)
 SELF_TRAINING_BELOW = 5_000
 SAMPLE_TOKENS = 20_000
 HIDDEN_FROM = 40_000
+AMPLE_RAW = 20_000
 # Without and with self-training. The margin makes scores too sure, and this factor undoes that.
 MARGIN, SHARPNESS = (2.0, 3.5), (0.7, 0.5)
 SHORTLIST = 40
@@ -117,6 +118,8 @@ def _fit(
     # Rows of a round width are the quickest to add.
     hidden = 32 + -size % 32 if labelled >= HIDDEN_FROM else 0
     recipe = recipe_for(options, size, hidden, labelled, len(positions))
+    # Little raw text makes poor vectors, and then spelling and the word itself must do more.
+    recipe.sparse_decay *= min(max(training.evidence.thesaurus.about["tokens"] / AMPLE_RAW, 0.2), 1)
     words, templates = features.describe(slots), templates_for(options, hidden)
     pairs = Window.of(ids[positions], offsets).pairs(words.codes, templates)
     rng = np.random.default_rng(options.seed)

@@ -13,6 +13,7 @@ from thesaurus.parallel import one_blas_thread
 
 MAX_BYTES = 160 << 20
 _TYPES_AT_ONCE = 2048
+HUGE_BATCH = 600_000  # So many words may bring a full cache of their own.
 
 Rows = tuple[Array, ...]
 
@@ -27,7 +28,7 @@ class TypeCache(threading.local):
 
     def lookup(self, words: Strings) -> tuple[Rows, Array]:
         """The table of all types so far, and each word's row. Row 0 is the empty word."""
-        if self._full:
+        if self._full or len(words) > HUGE_BATCH:
             self._index = Index()
             self._add(Strings.of([""]))
         ids = self._add(words)
