@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from conllu import TokenList
@@ -14,33 +14,22 @@ from simtag.evidence.raw import RawText
 from simtag.files import Block, PathLike
 from simtag.formats import conllu, text
 from simtag.formats.base import MORPHOLOGY, Columns, Reading
-from simtag.model import Model, Prediction
+from simtag.model import Model
 from simtag.morphology import FINE, Morphology
 from simtag.morphology.export import export_lexicon
-from simtag.options import COLUMNS, Options, as_tuple
+from simtag.options import Options
+from simtag.predicting import EVERY_COLUMN, TAGS_ONLY, Request, predict_columns
 from simtag.tagset import is_universal
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Layout, Tokenizer
 from simtag.thesaurus import Thesaurus
-from simtag.words.spelling import spell
 from simtag.words.wordlist import read_word_lists
 from thesaurus.compiled import Array
 from thesaurus.parallel import map_slices, one_blas_thread
 
 Paths = PathLike | Iterable[PathLike]
 _FEW_WORDS, _WORDS_AT_ONCE = 200, 50_000
-
-
-class Request(NamedTuple):
-    """What to add to the words. docs/tagging.md describes each choice."""
-
-    confidence: bool = False
-    alternatives: int = 0
-    mark_unknown: bool = False
-    keep: bool = False
-    skip: Sequence[str] = ()
-    tagset: str | None = None
 
 
 class Tagger:
@@ -102,10 +91,8 @@ class Tagger:
         **request: Any,
     ) -> list[TokenList]:
         """Cut plain text into sentences, whose tokens have "form", "upos" or "xpos", and so on."""
-        wanted, batch = (
-            self._request(request),
-            self.split(text, Layout(tokenized, sentence_per_line, wrapped)),
-        )
+        wanted = self._request(request)
+        batch = self.split(text, Layout(tokenized, sentence_per_line, wrapped))
         return conllu.token_lists(batch, self.annotate(batch, wanted), self._column_for(wanted))
 
     def tag_sentences(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
@@ -126,7 +113,7 @@ class Tagger:
         words = Strings.of(list(chain.from_iterable(sentences)))
         offsets = np.array(list(dict.fromkeys(ends)), np.int64)  # Without empty sentences.
         if self.morphology and FINE in self.morphology.columns:
-            tags = self.annotate(Batch(words, offsets), Request(skip=COLUMNS))["tag"].tolist()
+            tags = self.annotate(Batch(words, offsets), TAGS_ONLY)["tag"].tolist()
         else:
             tags = self._names.take(self.model.predict(words, offsets).tags).tolist()
         return [tags[start:end] for start, end in pairwise(ends)]
@@ -160,8 +147,7 @@ class Tagger:
         return text.parse("the text", Block(plain.encode(errors="replace"), 1), reading)
 
     def _request(self, options: dict[str, Any]) -> Request:
-        request = Request(**options)
-        request = request._replace(skip=Options(skip=as_tuple(request.skip)).skip)
+        request = Request(**{**options, "skip": Options(skip=options.get("skip", ())).skip})
         if request.alternatives < 0:
             raise SimtagError("--alternatives takes a number of at least 1")
         if request.tagset not in (None, "epos"):
@@ -174,79 +160,8 @@ class Tagger:
     def _column_for(self, request: Request) -> str:
         return "xpos" if request.tagset else self.tag_column
 
-    def given_tags(self, batch: Batch, column: str | None = None) -> Strings:
-        """The tags that a batch has already, wherever its format keeps them."""
-        for name in ("tag", column or self.tag_column):
-            if name in batch.columns:
-                return batch.columns[name]
-        return batch.column("upos")
-
-    def annotate(self, batch: Batch, request: Request = Request()) -> Columns:  # noqa: B008
-        """The predicted columns for the words of a batch."""
-        model, given = self.model, None
-        if request.keep:
-            given = model.numbers(self.given_tags(batch).map(self._class_of))
-        ranks = request.alternatives + 1 if request.alternatives else int(request.confidence)
-        with one_blas_thread():
-            prediction = model.predict(
-                batch.words, batch.offsets, given, min(ranks, len(model.tags))
-            )
-            columns, certainty = {"tag": model.names[prediction.tags]}, None
-            if self.morphology:
-                further, certainty = self.morphology.annotate(batch, prediction.tags, request.skip)
-                columns |= further
-        if FINE in columns:
-            columns["tag"] = columns.pop(FINE)
-            if ranks:
-                prediction.probabilities[:, 0] *= certainty
-        if request.tagset:
-            from simtag.morphology.epos import positional
-
-            columns = positional(batch.words, {self.tag_column: columns.pop("tag"), **columns})
-        for name in list(columns) if request.keep else ():
-            own = (
-                self.given_tags(batch, self._column_for(request))
-                if name == "tag"
-                else batch.column(name)
-            )
-            columns[name] = columns[name].replaced(~own.blank(), own[~own.blank()])
-        return columns | self._extras(batch, prediction, request)
-
-    def _class_of(self, tag: str) -> str:
-        """The model's own tag for one as a user typed it."""
-        known = self.model.tags
-        matches = [
-            t
-            for t in known
-            if t.upper() == tag.upper() or (t[-1] == "…" and tag.startswith(t[:-1]))
-        ]
-        return tag if tag in known or tag in ("", "_") else max(matches, key=len, default="_")
-
-    def _extras(self, batch: Batch, prediction: Prediction, request: Request) -> Columns:
-        extras: Columns = {}
-        if request.confidence or request.alternatives:
-            decimals = Strings.of([f"{i / 1000:.3f}" for i in range(1001)])
-            steps = np.rint(prediction.probabilities.clip(0, 1) * 1000).astype(np.intp)
-        if request.confidence:
-            extras["confidence"] = decimals[steps[:, 0]]
-        if request.alternatives:
-            pieces: list[Strings | str] = []
-            for rank in range(1, steps.shape[1]):
-                pieces += [
-                    ",",
-                    self.model.names[prediction.ranked[:, rank]],
-                    ":",
-                    decimals[steps[:, rank]],
-                ]
-            extras["alternatives"] = Strings.zip(len(batch), *pieces[1:] or ["_"])
-        if request.mark_unknown:
-            extras["unknown"] = Strings.of(["Yes", "_"])[self.knows(batch.words).astype(np.intp)]
-        return extras
-
-    def knows(self, words: Strings) -> Array:
-        """Whether each word was annotated, in any letter case."""
-        types, numbers = words.distinct()
-        return self.model.lexicon.knows(spell(types))[numbers]
+    def annotate(self, batch: Batch, request: Request = EVERY_COLUMN) -> Columns:
+        return predict_columns(self.model, self.morphology, self.tag_column, batch, request)
 
     def export_lexicon(self, path: PathLike | None) -> None:
         """Write every annotated or listed form with its tag, lemma and analysis, as TSV or CSV."""

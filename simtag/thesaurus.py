@@ -61,7 +61,6 @@ class Thesaurus:
         thesaurus = cls.from_jobs(formats.jobs(files, reading), min_count)
         if not thesaurus.about["tokens"]:
             raise SimtagError(f"{', '.join(files)}: holds no words; check the file")
-        thesaurus.about["pretokenized"] = tokenized
         return thesaurus
 
     @classmethod
@@ -75,9 +74,7 @@ class Thesaurus:
 
         Those seen once are left out, so that training meets words that the thesaurus lacks.
         """
-        thesaurus = cls.from_jobs(iter([lambda: corpus]), 2)
-        thesaurus.about["pretokenized"] = True
-        return thesaurus
+        return cls.from_jobs(iter([lambda: corpus]), min_count=2)
 
     def __len__(self) -> int:
         return len(self.counts.keys) - 1
@@ -110,14 +107,8 @@ class Thesaurus:
 
     def cut_like(self, tokenizer: Tokenizer) -> "Thesaurus":
         """This thesaurus with its words cut as the tokenizer cuts them."""
-        if self.about.get("pretokenized"):
-            return self
         counts = recut(self.counts, tokenizer)
-        return (
-            self
-            if counts is self.counts
-            else Thesaurus(counts, {**self.about, "pretokenized": True})
-        )
+        return self if counts is self.counts else Thesaurus(counts, self.about)
 
     def sample(self, tokens: int, seed: int) -> Batch:
         """Made-up sentences in which words follow each other, and take capitals, as in the text."""

@@ -15,6 +15,7 @@ from simtag.model import Model
 from simtag.morphology import FINE, Morphology
 from simtag.morphology.epos import basic_tokens
 from simtag.options import Options
+from simtag.predicting import CLASS_MARK
 from simtag.tagset import UPOS, is_universal
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index
@@ -46,7 +47,7 @@ def _classes(tags: list[str], uses: Counter[str]) -> dict[str, str]:
     for tag in tags:
         sizes[tag[:length]] += uses[tag] + 1
     common = {start for start, _ in sizes.most_common(CHAIN_TAGS - 1)}
-    return {tag: f"{tag[:length]}…" if tag[:length] in common else "…" for tag in tags}
+    return {tag: tag[:length] * (tag[:length] in common) + CLASS_MARK for tag in tags}
 
 
 def _coarsened(batch: Batch, classes: dict[str, str]) -> Batch:

@@ -15,8 +15,8 @@ from simtag.evaluation.scores import (
     with_gold_tags,
 )
 from simtag.formats.base import Reading
-from simtag.options import COLUMNS
-from simtag.tagger import Request, Tagger
+from simtag.predicting import TAGS_ONLY
+from simtag.tagger import Tagger
 from thesaurus.compiled import Array
 
 RESAMPLES = 2000
@@ -49,7 +49,7 @@ def compare(
     if not same(tags, others).all():
         raise SimtagError("the two models have different tagsets; score each with eval")
     scored, starts = ~tags.blank(), batch.offsets[:-1]
-    guesses = [tagger.annotate(batch, Request(skip=COLUMNS))["tag"] for tagger in (first, second)]
+    guesses = [tagger.annotate(batch, TAGS_ONLY)["tag"] for tagger in (first, second)]
     hits = [same(guess, tags) for guess in guesses]
     gain = (hits[1].astype(int) - hits[0]) * scored
     before, after = (confusion_counts(tags[scored], guess[scored]) for guess in guesses)

@@ -10,7 +10,7 @@ from simtag.model import Model
 from simtag.morphology.lemmatizer import SOURCES
 from simtag.network import features as f
 from simtag.network.encoder import Described
-from simtag.tagger import Request, Tagger
+from simtag.tagger import Tagger
 from simtag.text.batch import Batch
 from simtag.text.tokenizer import Layout
 from simtag.words import spelling
@@ -102,7 +102,7 @@ def explain(tagger: Tagger, text: str, *, tokenized: bool = False) -> list[dict[
     """For each word: its tag, the runner-up, its similar words, and what weighed most."""
     batch, model = tagger.split(text, Layout(tokenized)), tagger.model
     tags, ranked, shares = model.predict(batch.words, batch.offsets, ranks=min(2, len(model.tags)))
-    columns = {name: cells.tolist() for name, cells in tagger.annotate(batch, Request()).items()}
+    columns = {name: cells.tolist() for name, cells in tagger.annotate(batch).items()}
     if tagger.morphology and tagger.morphology.lemmatizer:
         analyses = tagger.morphology.analyse(batch, tags)[0]
         sources = tagger.morphology.lemmatizer.lemmas(batch.words, tags, analyses)[1]

@@ -9,8 +9,8 @@ from simtag import corpus
 from simtag.evaluation.segmentation import score_from_text
 from simtag.formats.base import MORPHOLOGY, Reading
 from simtag.morphology.epos import basic_tokens
-from simtag.options import COLUMNS
-from simtag.tagger import Request, Tagger
+from simtag.predicting import TAGS_ONLY, Request
+from simtag.tagger import Tagger
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 from simtag.words.spelling import spell
@@ -54,7 +54,7 @@ def percent(hits: Array) -> float | None:
 
 def accuracy(tagger: Tagger, gold: Batch) -> float:
     """Over the tagged words of a batch whose tags are in the column "tag"."""
-    hits = same(tagger.annotate(gold, Request(skip=COLUMNS))["tag"], gold.columns["tag"])
+    hits = same(tagger.annotate(gold, TAGS_ONLY)["tag"], gold.columns["tag"])
     return percent(hits[~gold.columns["tag"].blank()]) or 0.0
 
 

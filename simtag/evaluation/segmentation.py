@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simtag.formats.text import sentence_texts
-from simtag.options import COLUMNS
-from simtag.tagger import Request, Tagger
+from simtag.predicting import TAGS_ONLY
+from simtag.tagger import Tagger
 from simtag.text.batch import Batch
 from simtag.text.strings import offsets_of
 from simtag.text.tokenizer import PARAGRAPHS
@@ -117,5 +117,5 @@ def f1_scores(gold: Batch, system: Batch) -> dict[str, float]:
 
 def score_from_text(tagger: Tagger, gold: Batch) -> dict[str, float]:
     system = tagger.split(running_text(gold), PARAGRAPHS)
-    system.columns.update(tagger.annotate(system, Request(skip=COLUMNS)))
+    system.columns.update(tagger.annotate(system, TAGS_ONLY))
     return f1_scores(gold, system)

@@ -26,7 +26,7 @@ from simtag.text.batch import Batch, Multiwords
 from simtag.text.strings import Strings, ranges
 from thesaurus.compiled import Array, kernel
 
-ID, FORM, MISC = map(DEFAULT_FIELDS.index, ("id", "form", "misc"))
+FORM, MISC = map(DEFAULT_FIELDS.index, ("form", "misc"))
 ANNOTATION = {name: DEFAULT_FIELDS.index(name) for name in ("lemma", "upos", "xpos", "feats")}
 NO_SPACE = "SpaceAfter=No"
 
