@@ -2,8 +2,9 @@
 
 import queue
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from typing import IO, TypeAlias
 
 from simtag import formats, progress
@@ -53,18 +54,20 @@ def tag_files(
     return words
 
 
-def _run(annotate: Annotate, jobs: Jobs, write: Writer, stream: IO[bytes]) -> int:
+def _results(annotate: Annotate, jobs: Jobs) -> Generator[_Result, None, None]:
+    """Each batch with its columns, in order and as soon as it is ready."""
+    if threads() == 1:
+        yield from ((batch := job(), annotate(batch)) for job in jobs)
+        return
+    pool, alone = ThreadPoolExecutor(threads()), ThreadPoolExecutor(1)
+    results: queue.Queue[Future[_Result] | BaseException | None] = queue.Queue()
+    room = threading.Semaphore(threads() + 1)
+
     def work(job: Callable[[], Batch]) -> _Result:
         batch = job()
         if len(batch) > HUGE_BATCH:  # One at a time, and with one cache, to bound memory.
             return batch, alone.submit(annotate, batch).result()
         return batch, annotate(batch)
-
-    alone = ThreadPoolExecutor(1)
-
-    # Reading has a thread of its own so that waiting for input never holds back output.
-    results: queue.Queue[Future[_Result] | BaseException | None] = queue.Queue()
-    room, pool = threading.Semaphore(threads() + 1), ThreadPoolExecutor(threads())
 
     def feed() -> None:
         try:
@@ -75,22 +78,28 @@ def _run(annotate: Annotate, jobs: Jobs, write: Writer, stream: IO[bytes]) -> in
         except BaseException as error:
             results.put(error)
 
+    # Reading has a thread of its own so that waiting for input never holds back output.
     threading.Thread(target=feed, daemon=True).start()
-    words = 0
     try:
-        with progress.bar("Tagging", "words") as advance:
-            while (result := results.get()) is not None:
-                if isinstance(result, BaseException):
-                    raise result
-                batch, columns = result.result()
-                stream.write(write(batch, columns).data)
-                stream.flush()
-                words += len(batch)
-                advance(len(batch))
-                del result, batch, columns
-                room.release()
+        while (result := results.get()) is not None:
+            if isinstance(result, BaseException):
+                raise result
+            yield result.result()
+            del result
+            room.release()
     finally:
         pool.shutdown(cancel_futures=True)
         alone.shutdown()
         room.release()  # The reader then finds the pool closed, and ends.
+
+
+def _run(annotate: Annotate, jobs: Jobs, write: Writer, stream: IO[bytes]) -> int:
+    words = 0
+    with progress.bar("Tagging", "words") as advance, closing(_results(annotate, jobs)) as results:
+        for batch, columns in results:
+            stream.write(write(batch, columns).data)
+            stream.flush()
+            words += len(batch)
+            advance(len(batch))
+            del batch, columns  # Not held while the next is made.
     return words

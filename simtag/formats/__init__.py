@@ -52,7 +52,8 @@ def _by_content(head: str, annotated: bool) -> str:
     if vertical.STRUCTURE.fullmatch(lines[0]) and (not tokens or most(one_word, tokens)):
         return "vertical"
     words = " ".join(lines).split()
-    if most(r".+/[^/]+", words) and (annotated or most(r".+/[^/a-z\d][^/a-z]*", words)):
+    capitals = len(words) > 2 and most(r".+/[^/a-z\d][^/a-z]*", words)
+    if most(r".+/[^/]+", words) and (annotated or capitals):
         return "slash"
     if annotated:
         found = dialect.sniff(lines, False)
