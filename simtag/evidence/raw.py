@@ -13,6 +13,8 @@ from simtag.text.tokenizer import Tokenizer
 from simtag.thesaurus import Thesaurus
 from simtag.words.space import Space
 
+SMALL_RAW = 200_000
+
 
 class RawText:
     """Raw files or a thesaurus. With neither, the annotated corpus is its own raw text."""
@@ -58,9 +60,12 @@ class Evidence:
     @cached_property
     def thesaurus(self) -> Thesaurus:
         given = self._raw.thesaurus
-        return (
-            Thesaurus.of_corpus(self._corpus) if given is None else given.cut_like(self._tokenizer)
-        )
+        if given is None:
+            return Thesaurus.of_corpus(self._corpus)
+        if given.about["tokens"] < min(1.5 * len(self._corpus), SMALL_RAW):
+            # This may be little more than the annotated text itself: see `Thesaurus.of_corpus`.
+            given = Thesaurus(given.counts.ranked(2), given.about)
+        return given.cut_like(self._tokenizer)
 
     def sample(self, tokens: int, seed: int) -> Batch:
         """Text like the raw text; none if there is too little to go by."""

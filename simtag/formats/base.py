@@ -9,7 +9,7 @@ import numpy as np
 from simtag import limits
 from simtag.errors import error_at
 from simtag.text.batch import NO_MULTIWORDS, Batch
-from simtag.text.strings import Strings, offsets_of
+from simtag.text.strings import Strings, offsets_of, ranges
 from simtag.text.tokenizer import PARAGRAPHS, Layout, Tokenizer
 from thesaurus.compiled import Array
 
@@ -98,29 +98,26 @@ def as_typed(batch: Batch, columns: Columns) -> tuple[Batch, Columns]:
     firsts, sizes, forms = batch.multiwords
     if not len(firsts) or not isinstance(batch.original, TextOrigin):
         return batch, columns
-    words = batch.words.tolist()
-    spans = [slice(first, first + n) for first, n in zip(firsts.tolist(), sizes, strict=True)]
-    differs = np.array(["".join(words[s]) for s in spans], object) != np.array(
-        forms.tolist(), object
-    )
-    spans = [span for span, collapse in zip(spans, differs, strict=True) if collapse]
+
+    def joined(column: Strings, glue: str) -> Strings:
+        pieces = Strings.zip(len(column), column, glue)
+        return Strings(
+            pieces.data, pieces.starts[firsts], pieces.ends[firsts + sizes - 1] - len(glue)
+        )
+
+    differs = joined(batch.words, "").hashes() != forms.hashes()
+    firsts, sizes, forms = firsts[differs], sizes[differs], forms[differs]
     keep = np.ones(len(batch), bool)
-    for span in spans:
-        keep[span.start + 1 : span.stop] = False
-
-    def collapsed(column: Strings) -> Strings:
-        joined = Strings.of(["+".join(column[span].tolist()) for span in spans])
-        return column.replaced(firsts[differs], joined)[keep]
-
+    keep[ranges(firsts + 1, sizes - 1)] = False
     glued = None if batch.glued is None else batch.glued[keep]
     batch = replace(
         batch,
-        words=batch.words.replaced(firsts[differs], forms[differs])[keep],
+        words=batch.words.replaced(firsts, forms)[keep],
         offsets=offsets_of(keep)[batch.offsets],
         glued=glued,
         multiwords=NO_MULTIWORDS,
     )
-    return batch, {name: collapsed(column) for name, column in columns.items()}
+    return batch, {k: v.replaced(firsts, joined(v, "+"))[keep] for k, v in columns.items()}
 
 
 def check_token_lengths(words: Strings, name: str, line_of: Callable[[int], int]) -> None:

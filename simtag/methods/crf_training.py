@@ -68,7 +68,7 @@ def recipe_for(options: Options, size: int, hidden: int, labelled: int, tokens: 
         scale=np.repeat(np.stack([linear, mixed], axis=1), [size, hidden], axis=1),
         linear=size,
         pair_scale=np.full(size, 0.5),
-        epochs=max(round(30 if hidden else 40 * thousands**-0.25), 4),
+        epochs=max(round((30 if hidden else 40) * thousands**-0.25), 4),
         batch_words=int(min(8 * labelled**0.5, 4000) * tokens / labelled),
         rate=(0.1 if hidden else 0.05) * thousands**-0.2,
         sparse_rate=0.7,

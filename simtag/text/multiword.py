@@ -1,9 +1,10 @@
 """Tokens that stand for several words: whole ones from a list, and others by their edges."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -68,13 +69,20 @@ class Expander:
             return [token]
         typed, rest = [], token
         for word in words:
-            ends = range(min(len(rest), 4 * len(word)), 0, -1)
-            end = next((end for end in ends if normal_text(rest[:end]).lower() == word), 0)
+            if token == key:
+                end = len(word) * rest.startswith(word)
+            else:
+                ends = range(min(len(rest), 4 * len(word)), 0, -1)
+                end = next((end for end in ends if normal_text(rest[:end]).lower() == word), 0)
             typed.append(rest[:end] or word)
             rest = rest[end:] if end else ""
         if token[0].isupper():
             typed[0] = typed[0][0].upper() + typed[0][1:]
         return typed
+
+    @cached_property
+    def _remembered_words(self) -> Callable[[str, str], list[str]]:
+        return lru_cache(maxsize=100_000)(self._words)
 
     @cached_property
     def _listed(self) -> Index:
@@ -99,7 +107,9 @@ class Expander:
             doubtful |= np.array(
                 [k.startswith(before) or k.endswith(after) for k in keys.tolist()], bool
             )
-        expansions = list(map(self._words, types[doubtful].tolist(), keys[doubtful].tolist()))
+        expansions = list(
+            map(self._remembered_words, types[doubtful].tolist(), keys[doubtful].tolist())
+        )
         type_sizes, type_firsts = np.ones(len(types), np.int64), np.zeros(len(types), np.int64)
         type_sizes[doubtful] = [len(words) for words in expansions]
         type_firsts[doubtful] = offsets_of(type_sizes[doubtful])[:-1]
