@@ -4,7 +4,7 @@ import queue
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import IO, TypeAlias
 
 from simtag import formats, progress
@@ -59,15 +59,14 @@ def _results(annotate: Annotate, jobs: Jobs) -> Generator[_Result, None, None]:
     if threads() == 1:
         yield from ((batch := job(), annotate(batch)) for job in jobs)
         return
-    pool, alone = ThreadPoolExecutor(threads()), ThreadPoolExecutor(1)
+    pool, alone = ThreadPoolExecutor(threads()), threading.Lock()
     results: queue.Queue[Future[_Result] | BaseException | None] = queue.Queue()
     room = threading.Semaphore(threads() + 1)
 
     def work(job: Callable[[], Batch]) -> _Result:
         batch = job()
-        if len(batch) > HUGE_BATCH:  # One at a time, and with one cache, to bound memory.
-            return batch, alone.submit(annotate, batch).result()
-        return batch, annotate(batch)
+        with alone if len(batch) > HUGE_BATCH else nullcontext():  # To bound memory.
+            return batch, annotate(batch)
 
     def feed() -> None:
         try:
@@ -89,7 +88,6 @@ def _results(annotate: Annotate, jobs: Jobs) -> Generator[_Result, None, None]:
             room.release()
     finally:
         pool.shutdown(cancel_futures=True)
-        alone.shutdown()
         room.release()  # The reader then finds the pool closed, and ends.
 
 

@@ -130,9 +130,12 @@ def test_compressed_output_reads_back(cli, model, tmp_path):
     assert json.loads(cli("info", tmp_path / "model.xz", "--json").out)["tagged words"] == 28
 
 
-@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.model")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.model.xz")), ids=lambda path: path.name)
 def test_released_models_still_open_and_tag_as_they_did(path, cli):
-    assert cli("tag", path, RELEASED / "text.txt").out == path.with_suffix(".tsv").read_text()
+    assert (
+        cli("tag", path, RELEASED / "text.txt").out
+        == path.with_suffix("").with_suffix(".tsv").read_text()
+    )
 
 
 def test_a_released_thesaurus_still_opens_and_trains():

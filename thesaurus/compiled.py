@@ -6,18 +6,19 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Reordering sums lets loops vectorise. Infinities keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER: dict[str, Any] = {
+    **_OPTIONS,
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "forceinline": True,
 }
 
 # Numba's array functions import scipy.linalg just to see if it is there. That is a fifth of a cold
@@ -55,5 +56,17 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a step of other loops. It must not allocate: it runs without reference counting."""
-    options = {**_OPTIONS, "_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_HELPER)(function))
+
+
+@numba.njit(fastmath={"reassoc", "contract"}, **_HELPER)  # type: ignore[untyped-decorator]
+def dot(a: Array, b: Array) -> np.float32:
+    """The only arithmetic that may be reordered, which lets it vectorise.
+
+    In a loop that stores, the rounding would then depend on where in memory the arrays lie, and
+    the same seed would not always give the same model.
+    """
+    total = np.float32(0)
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total

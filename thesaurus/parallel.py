@@ -15,6 +15,7 @@ Result = TypeVar("Result")
 _limit: int | None = None
 _blas_lock, _blas_users = threading.Lock(), 0
 _blas_limit: Any = None
+blas_is_single = False  # Set by a program that has seen to it before importing numpy.
 
 
 def set_threads(count: int | None) -> None:
@@ -38,6 +39,9 @@ def one_blas_thread() -> Iterator[None]:
     The setting is the whole process's: the first thread in sets it, and the last out restores it.
     """
     global _blas_users, _blas_limit
+    if blas_is_single:
+        yield
+        return
     with _blas_lock:
         if not _blas_users:
             _blas_limit = _blas_controller().limit(limits=1, user_api="blas")

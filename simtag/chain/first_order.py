@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thesaurus.compiled import Array, kernel
+from thesaurus.compiled import Array, dot, kernel
 
 # Paths this far behind are given this much weight, which keeps float32 from underflowing.
 _FLOOR = -30.0
@@ -95,9 +95,7 @@ def _forward_backward(
         for i in range(first, end):
             total = np.float32(0)
             for t in range(size):
-                arriving = steps[size, t] if i == first else np.float32(0)
-                for s in range(size if i > first else 0):
-                    arriving += forward[i - 1, s] * steps_back[t, s]
+                arriving = steps[size, t] if i == first else dot(forward[i - 1], steps_back[t])
                 row[t] = (
                     arriving * weights[i, t] * (steps[t, size] if i == end - 1 else np.float32(1))
                 )
@@ -108,9 +106,7 @@ def _forward_backward(
                 forward[i, t] = row[t] * scales[i]
         for i in range(end - 1, first - 1, -1):
             for s in range(size):
-                backward = np.float32(i == end - 1)
-                for t in range(size if i < end - 1 else 0):
-                    backward += steps[s, t] * ahead[i + 1, t]
+                backward = np.float32(1) if i == end - 1 else dot(ahead[i + 1], steps[s])
                 if i > first:
                     closing = steps[s, size] if i == end - 1 else backward
                     ahead[i, s] = weights[i, s] * closing * scales[i]

@@ -14,6 +14,7 @@ import typer
 from simtag import __version__, progress
 from simtag.cli import annotating, measuring, tagging, thesauri
 from simtag.errors import SimtagError
+from thesaurus import parallel
 
 app = typer.Typer(
     help="Train a part-of-speech tagger from a few annotated words and raw text.",
@@ -85,7 +86,9 @@ def run() -> None:
     # simtag has threads of its own, which those of the linear algebra library would only hinder.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
-    gc.set_threshold(200_000)  # Importing numba makes many objects and little garbage.
+    parallel.blas_is_single = True
+    sys.setswitchinterval(0.0002)  # A thread back from a compiled loop should not wait long.
+    gc.set_threshold(1_000_000)  # Importing numba makes many objects and little garbage.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(message)s")
     for name in ("simtag", "thesaurus"):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simtag.network.lanes import add_row
-from thesaurus.compiled import Array, kernel
+from thesaurus.compiled import Array, dot, kernel
 
 
 class Adam:
@@ -99,11 +99,10 @@ def _adagrad(
     rate: float,
 ) -> None:
     for i in range(len(rows)):
-        row, slope, square, decay = weights[rows[i]], slopes[i], np.float32(0), decays[i]
+        row, slope, decay = weights[rows[i]], slopes[i], decays[i]
         for c in range(len(row)):
             slope[c] = slope[c] * scale[c] + decay * row[c] / scale[c]
-            square += slope[c] * slope[c]
-        squares[rows[i]] += square
+        squares[rows[i]] += dot(slope, slope)
         step = np.float32(rate / np.sqrt(squares[rows[i]]))
         for c in range(len(row)):
             row[c] -= step * slope[c] * scale[c]

@@ -12,31 +12,33 @@ from thesaurus.compiled import Array
 from thesaurus.parallel import one_blas_thread
 
 MAX_BYTES = 160 << 20
-_TYPES_AT_ONCE = 2048
+_TYPES_AT_ONCE = 1024
 HUGE_BATCH = 600_000  # So many words may bring a full cache of their own.
 
 Rows = tuple[Array, ...]
 
 
-class TypeCache(threading.local):
-    """Each thread has rows of its own, so none waits for another."""
+class TypeCache:
+    """Threads share it. A row never changes, so a table stays valid while others add to it."""
 
     def __init__(self, describe: Callable[[Array], Rows]) -> None:
-        self._describe, self._index = describe, Index()
+        self._describe, self._index, self._lock = describe, Index(), threading.Lock()
         self._rows: Rows = ()
         self._full = True
 
     def lookup(self, words: Strings) -> tuple[Rows, Array]:
         """The table of all types so far, and each word's row. Row 0 is the empty word."""
-        if self._full or len(words) > HUGE_BATCH:
-            self._index = Index()
-            self._add(Strings.of([""]))
-        ids = self._add(words)
-        return self._rows, ids
+        hashes = words.hashes()
+        with self._lock:
+            if self._full or len(words) > HUGE_BATCH:
+                self._index, self._rows, empty = Index(), (), Strings.of([""])
+                self._add(empty, empty.hashes())
+            ids = self._add(words, hashes)
+            return self._rows, ids
 
-    def _add(self, words: Strings) -> Array:
+    def _add(self, words: Strings, hashes: Array) -> Array:
         self._full = True  # If this is interrupted, the next call starts afresh.
-        ids, firsts = self._index.add(words.hashes())
+        ids, firsts = self._index.add(hashes)
         known = self._index.size - len(firsts)
         for start in range(0, len(firsts), _TYPES_AT_ONCE):
             with one_blas_thread():

@@ -10,7 +10,7 @@ from simtag.text.hashing import Index, find
 from simtag.text.strings import Strings
 from simtag.words import spelling
 from simtag.words.counting import CAPITALISED, INSIDE
-from thesaurus.compiled import Array, kernel
+from thesaurus.compiled import Array, dot, kernel
 
 AFFIX_SLOTS = np.array([*spelling.PREFIXES, *spelling.SUFFIXES, spelling.CHARACTERS])
 _KEY, _CORE = spelling.KEY, spelling.CORE
@@ -82,10 +82,7 @@ def _embed(
                 affix = find(index, slots[i, column])
                 for d in range(size if affix >= 0 else 0):
                     vector[d] += affix_vectors[affix, d]
-        squares = np.float32(1e-9)
-        for d in range(size):
-            squares += vector[d] * vector[d]
-        scale = np.float32(1) / np.sqrt(squares)
+        scale = np.float32(1 / np.sqrt(dot(vector, vector) + 1e-9))
         for d in range(size):
             vector[d] *= scale
     return embedded
