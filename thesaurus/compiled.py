@@ -1,13 +1,14 @@
 """How hot loops are compiled: cached on disk, and free of the interpreter lock."""
 
 import logging
-import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -21,15 +22,17 @@ _HELPER: dict[str, Any] = {
     "forceinline": True,
 }
 
-# Numba's array functions import scipy.linalg just to see if it is there. That is a fifth of a cold
-# start, for nothing but a faster compiled np.correlate, so they are loaded with it out of sight.
-_BLAS = "scipy.linalg.cython_blas"
-if _BLAS not in sys.modules:
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    try:
-        import numba.np.arraymath
-    finally:
-        del sys.modules[_BLAS]
+
+class _QuickCache(FunctionCache):
+    """Loads compiled code without first importing the whole compiler, and scipy.linalg with it.
+
+    That is half of a cold start. Our loops use only arrays, so they need only numba's allocator.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
 
 
 class _FirstRunNotice(event.Listener):
@@ -51,7 +54,9 @@ event.register("numba:compile", _FirstRunNotice())  # type: ignore[no-untyped-ca
 
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls."""
-    return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
+    return cast(Function, dispatcher)
 
 
 def helper(function: Function) -> Function:
