@@ -125,9 +125,10 @@ def test_curve_command(cli, thesaurus, tmp_path, name, signature):
     assert (tmp_path / name).read_bytes().startswith(signature)
 
 
-def test_choosing_words_beats_running_text():
-    running, chosen = learning_curve(TAGGED, test=TEST, sizes=[150], raw=RAW, active=True)
-    assert chosen["annotation"] == "chosen words" and chosen["accuracy"] > running["accuracy"]
+def test_a_curve_can_play_the_annotator():
+    points = learning_curve(TAGGED, test=TEST, sizes=[30, 150], raw=RAW, active=True)
+    assert [point["annotation"] for point in points] == ["running text"] * 2 + ["chosen words"] * 2
+    assert points[2]["accuracy"] < 80 < points[3]["accuracy"]
 
 
 def test_explanations_agree_with_tagging(tagger, model, cli):

@@ -9,7 +9,7 @@ import regex
 from conftest import ROOT
 
 from eval.protocol import AFRICAN, conllu_text, tagged
-from simtag import Tagger, Thesaurus, evaluate
+from simtag import Tagger, Thesaurus, evaluate, learning_curve
 
 CORPORA = Path(os.environ.get("SIMTAG_CORPORA", ROOT.parent / "shared" / "corpora"))
 pytestmark = pytest.mark.skipif(not CORPORA.is_dir(), reason="needs the benchmark corpora")
@@ -32,6 +32,14 @@ def test_german(method, floor):
     tagger = Tagger.train(CORPORA / "de/train.conllu.gz", method=method, skip="lemma,feats,xpos")
     report = evaluate(tagger, CORPORA / "de/test.conllu.gz", from_text=True)
     assert report["accuracy"] >= floor and report["from_text"]["tokens"] >= 99
+
+
+def test_chosen_words_beat_running_text():
+    train, test, raw = (
+        CORPORA / "wol" / name for name in ("train.conllu.gz", "test.conllu.gz", "raw.txt.xz")
+    )
+    running, chosen = learning_curve(train, test=test, raw=raw, sizes=[300], active=True)
+    assert chosen["accuracy"] > running["accuracy"] + 1
 
 
 def test_danish_morphology_and_epos():
