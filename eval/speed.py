@@ -171,7 +171,7 @@ def commands(corpora: Path) -> None:
         ):
             rows.append(
                 [
-                    f"first `{name}` after installing",
+                    f"first `{name}`, compiling",
                     *timing.shown(timing.python_once("-m", "simtag", name, *arguments)),
                 ]
             )
