@@ -41,16 +41,13 @@ def tag_files(
         for _, later_jobs in opened:
             yield from later_jobs
 
+    named = "the input" if paths == ["-"] else ", ".join(paths)
     with write_atomically(output) as stream:
         words = _run(annotate, jobs(), write, stream)
         if not words and output not in (None, "-"):
-            raise SimtagError(
-                f"{', '.join(paths)}: holds no words, so nothing was written; check the file"
-            )
+            raise SimtagError(f"{named}: holds no words, so nothing was written; check the file")
     if not words:
-        log.warning(
-            "%s: holds no words to tag.", ", ".join(paths).replace("-", "the input", paths == ["-"])
-        )
+        log.warning("%s: holds no words to tag.", named)
     return words
 
 

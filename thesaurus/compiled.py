@@ -26,7 +26,7 @@ _HELPER: dict[str, Any] = {
 class _QuickCache(FunctionCache):
     """Loads compiled code without first importing the whole compiler, and scipy.linalg with it.
 
-    That is half of a cold start. Our loops use only arrays, so they need only numba's allocator.
+    That shortens every start. Our loops use only arrays, so they need only numba's allocator.
     """
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
