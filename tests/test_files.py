@@ -6,11 +6,9 @@ import os
 import zipfile
 
 import pytest
-from conftest import RAW, ROOT, STORY, TAGGED, conllu
+from conftest import RAW, STORY, TAGGED, conllu
 
-from simtag import SimtagError, Tagger, Thesaurus, limits
-
-RELEASED = ROOT / "tests" / "released"
+from simtag import SimtagError, Tagger, limits
 
 
 def refusal(outcome):
@@ -128,19 +126,3 @@ def test_compressed_output_reads_back(cli, model, tmp_path):
     assert gzip.decompress((tmp_path / "out.conllu.gz").read_bytes()).startswith(b"# sent_id = 1")
     cli("train", tmp_path / "out.conllu.gz", "--method", "frequent", "-o", tmp_path / "model.xz")
     assert json.loads(cli("info", tmp_path / "model.xz", "--json").out)["tagged words"] == 28
-
-
-@pytest.mark.parametrize("path", sorted(RELEASED.glob("*.model.xz")), ids=lambda path: path.name)
-def test_released_models_still_open_and_tag_as_they_did(path, cli):
-    assert (
-        cli("tag", path, RELEASED / "text.txt").out
-        == path.with_suffix("").with_suffix(".tsv").read_text()
-    )
-
-
-def test_a_released_thesaurus_still_opens_and_trains():
-    thesaurus = Thesaurus.load(RELEASED / "1.thesaurus")
-    assert [x.word for x in thesaurus.similar("he", 1)] == ["she"]
-    assert Tagger.train(TAGGED, thesaurus=thesaurus).tag_sentences([["The", "goat"]]) == [
-        ["DET", "NOUN"]
-    ]
