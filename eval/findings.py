@@ -7,7 +7,7 @@ from typing import Any
 
 from eval import ours, protocol, report
 from simtag.evaluation.plots import plot, short_size
-from simtag.options import METHODS
+from simtag.methods.options import METHODS
 
 Run = tuple[list[str], int | None, dict[str, Any]]
 PLAIN_LSTM = {"method": "lstm", "unstacked": True}

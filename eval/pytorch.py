@@ -4,12 +4,12 @@ import numpy as np
 import torch
 
 from eval import protocol, report, timing
-from simtag.methods import lstm_training
-from simtag.methods.lstm import Network
-from simtag.network.optimisers import Adam
-from simtag.network.recurrent import Recurrent
+from logdice.parallel import one_blas_thread
+from simtag.learning.optimisers import Adam
+from simtag.learning.recurrent import Recurrent
+from simtag.methods.lstm import training as lstm_training
+from simtag.methods.lstm.model import Network
 from simtag.text.strings import offsets_of
-from thesaurus.parallel import one_blas_thread
 
 TAGS, WORDS, BATCH_WORDS = 17, 100_000, 950
 INPUTS, STATES = lstm_training.WIDTH + TAGS, lstm_training.STATES

@@ -11,9 +11,11 @@ import numpy as np
 
 from eval import ours, peers, protocol, report, timing
 from eval.timing import Timing, call, command, repeated, stopwatch
-from simtag import Tagger, formats
+from simtag import Tagger
+from simtag.formats import inputs
 from simtag.formats.base import Reading
-from simtag.options import METHODS
+from simtag.methods.options import METHODS
+from simtag.tagger.api import pipeline_of
 
 Race = tuple[str, Timing, str, Timing]
 OUT = protocol.cache_path("out")
@@ -36,7 +38,9 @@ def model(folder: Path, size: int | None = None) -> Path:
 def token_lists(path: Path, tagger: Tagger | None = None) -> list[list[str]]:
     batches = (
         job()
-        for job in formats.jobs(path, Reading(tokenizer=tagger.tokenizer) if tagger else Reading())
+        for job in inputs.jobs(
+            path, Reading(tokenizer=pipeline_of(tagger).tokenizer) if tagger else Reading()
+        )
     )
     return [sentence for batch in batches for sentence in batch.split(batch.words.tolist())]
 

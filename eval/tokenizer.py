@@ -4,9 +4,11 @@ from functools import partial
 from pathlib import Path
 
 from eval import ours, peers, protocol, report
-from simtag import Tagger, corpus
+from simtag import Tagger
 from simtag.evaluation.segmentation import f1_scores, running_text
+from simtag.formats import corpus
 from simtag.formats.base import Reading
+from simtag.tagger.api import pipeline_of
 from simtag.text.tokenizer import PARAGRAPHS
 
 CORPORA = ["cs", "no", "da", "de", "en-gum", "is", "am"]
@@ -20,7 +22,7 @@ def measure(folder: Path) -> list[str]:
     path.write_text(peers.udpipe_tokenizer(folder, SIZE)(text))
     tagger = Tagger.train(ours.training_file(folder, SIZE), method="frequent", skip=ours.ONLY_TAGS)
     mine, theirs = (
-        f1_scores(gold, tagger.split(text, PARAGRAPHS)),
+        f1_scores(gold, pipeline_of(tagger).split(text, PARAGRAPHS)),
         f1_scores(gold, corpus.read(path, Reading())),
     )
     return [folder.name, *(f"{mine[level]:.2f} / {theirs[level]:.2f}" for level in LEVELS)]

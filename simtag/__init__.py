@@ -3,17 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from simtag.errors import SimtagError
+from simtag.system.errors import SimtagError
 
 if TYPE_CHECKING:
+    from logdice.parallel import set_threads
     from simtag.annotation.checking import check
-    from simtag.annotation.suggesting import learning_curve, suggest
+    from simtag.annotation.curves import learning_curve
+    from simtag.annotation.suggesting import suggest
     from simtag.evaluation.comparing import compare
     from simtag.evaluation.explaining import explain
     from simtag.evaluation.scores import evaluate
-    from simtag.tagger import Tagger
-    from simtag.thesaurus import Thesaurus
-    from thesaurus.parallel import set_threads
+    from simtag.raw.thesaurus import Thesaurus
+    from simtag.tagger.api import Tagger
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,14 +32,14 @@ __all__ = [
 
 # Loaded on first use, so that `simtag --help` does not wait for numba.
 _HOMES = {
-    "Tagger": "simtag.tagger",
-    "Thesaurus": "simtag.thesaurus",
+    "Tagger": "simtag.tagger.api",
+    "Thesaurus": "simtag.raw.thesaurus",
     "check": "simtag.annotation.checking",
     "compare": "simtag.evaluation.comparing",
     "evaluate": "simtag.evaluation.scores",
     "explain": "simtag.evaluation.explaining",
-    "learning_curve": "simtag.annotation.suggesting",
-    "set_threads": "thesaurus.parallel",
+    "learning_curve": "simtag.annotation.curves",
+    "set_threads": "logdice.parallel",
     "suggest": "simtag.annotation.suggesting",
 }
 

@@ -1,13 +1,17 @@
 import io
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import conllu as library
 import pytest
 from hypothesis import HealthCheck, settings
 
 from simtag import Tagger, Thesaurus
 from simtag.cli import main
+from simtag.formats import corpus
+from simtag.formats.base import Reading
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -18,6 +22,13 @@ ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"
 TAGGED, TEST, RAW, STORY = (
     ROOT / "examples" / f"{name}.txt" for name in "tagged test raw story".split()
+)
+SHARED = Path(os.environ.get("SIMTAG_SHARED", ROOT.parent / "shared"))
+CORPORA, SAMPLES = SHARED / "corpora", SHARED / "samples"
+# In CI nothing is skipped: a test whose data is missing fails.
+IN_CI = bool(os.environ.get("CI"))
+needs_shared = pytest.mark.skipif(
+    not SHARED.is_dir() and not IN_CI, reason="needs other people's data"
 )
 PROGRAM = [sys.executable, "-m", "simtag"]
 
@@ -88,3 +99,21 @@ def cli(capsysbinary, monkeypatch):
         return outcome
 
     return run
+
+
+def read(path, **options):
+    batch = corpus.with_tags(corpus.read(path, Reading.of(options)))
+    return batch.split(list(zip(batch.words.tolist(), batch.columns["tag"].tolist(), strict=True)))
+
+
+def flat(sentences):
+    return " | ".join(" ".join(f"{word}/{tag}" for word, tag in sentence) for sentence in sentences)
+
+
+def with_tree(text):
+    sentences = library.parse(text)
+    for token in (
+        token for sentence in sentences for token in sentence if isinstance(token["id"], int)
+    ):
+        token["head"], token["deprel"] = (0, "root") if token["id"] == 1 else (1, "dep")
+    return "".join(sentence.serialize() for sentence in sentences)

@@ -3,7 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from simtag import chain
+from simtag.learning import chain
 
 
 def lattice(seed, order=2):

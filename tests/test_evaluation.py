@@ -3,13 +3,13 @@ import json
 
 import numpy as np
 import pytest
-from conftest import RAW, TAGGED, TEST, pairs, words
-from test_formats import with_tree
+from conftest import RAW, TAGGED, TEST, pairs, with_tree, words
 from udtools import udeval
 
-from simtag import Tagger, compare, corpus, evaluate, explain, learning_curve
+from simtag import Tagger, compare, evaluate, learning_curve
 from simtag.evaluation.comparing import bootstrap
 from simtag.evaluation.segmentation import f1_scores
+from simtag.formats import corpus
 from simtag.formats.base import Reading
 
 
@@ -129,21 +129,3 @@ def test_a_curve_can_play_the_annotator():
     points = learning_curve(TAGGED, test=TEST, sizes=[30, 150], raw=RAW, active=True)
     assert [point["annotation"] for point in points] == ["running text"] * 2 + ["chosen words"] * 2
     assert points[2]["accuracy"] < 80 < points[3]["accuracy"]
-
-
-def test_explanations_agree_with_tagging(tagger, model, cli):
-    text = "The zebras jumped quickly"
-    explained, tokens = (
-        explain(tagger, text),
-        tagger.tag(text, confidence=True, alternatives=1, mark_unknown=True)[0],
-    )
-    for word, token in zip(explained, tokens, strict=True):
-        assert (word["tag"], f"{word['probability']:.3f}") == (
-            token["upos"],
-            token["misc"]["Confidence"],
-        )
-        assert token["misc"]["Alternatives"].startswith(word["runner_up"])
-        assert ("Unknown" in token["misc"]) == (not word["annotated"])
-        assert word["reasons"] and len(word["similar"]) == 5
-    assert "its ending" in [reason["evidence"] for reason in explained[2]["reasons"]]
-    assert "[bold]" in cli("explain", model, "a [bold] word", "--tokenized").out

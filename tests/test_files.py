@@ -8,7 +8,8 @@ import zipfile
 import pytest
 from conftest import RAW, STORY, TAGGED, conllu
 
-from simtag import SimtagError, Tagger, limits
+from simtag import SimtagError, Tagger
+from simtag.system import limits
 
 
 def refusal(outcome):

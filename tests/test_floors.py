@@ -1,18 +1,15 @@
 """Accuracy on real corpora, where they are present. The benchmarks in eval/ measure all of it."""
 
-import os
-from pathlib import Path
 from statistics import mean
 
 import pytest
 import regex
-from conftest import ROOT
+from conftest import CORPORA, needs_shared
 
 from eval.protocol import AFRICAN, conllu_text, tagged
 from simtag import Tagger, Thesaurus, evaluate, learning_curve
 
-CORPORA = Path(os.environ.get("SIMTAG_CORPORA", ROOT.parent / "shared" / "corpora"))
-pytestmark = pytest.mark.skipif(not CORPORA.is_dir(), reason="needs the benchmark corpora")
+pytestmark = needs_shared
 
 
 def test_african_languages_from_1000_words():

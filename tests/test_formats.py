@@ -8,23 +8,15 @@ from pathlib import Path
 
 import conllu as library
 import pytest
-from conftest import INPUTS, STORY, TAGGED, conllu
+from conftest import INPUTS, STORY, TAGGED, flat, read, with_tree
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simtag import SimtagError, Tagger, corpus, formats
-from simtag.formats.base import Reading
+from simtag import SimtagError, Tagger
+from simtag.formats import registry
+from simtag.formats.base import Writing
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
-
-
-def read(path, **options):
-    batch = corpus.with_tags(corpus.read(path, Reading(**options)))
-    return batch.split(list(zip(batch.words.tolist(), batch.columns["tag"].tolist(), strict=True)))
-
-
-def flat(sentences):
-    return " | ".join(" ".join(f"{word}/{tag}" for word, tag in sentence) for sentence in sentences)
 
 
 @pytest.mark.parametrize(
@@ -94,124 +86,6 @@ def test_vertical_structure_passes_through(cli, model, write):
     assert [word for word, _ in read(write("out.vert", tagged))[1]] == ["3", "<", "5"]
 
 
-def test_a_table_keeps_its_other_columns(cli, model, write):
-    path = write("in.csv", 'My text;;\nGloss;Word;POS\nx;the;\n"a;b";river;VERB\n')
-    rows = list(
-        csv.reader(
-            io.StringIO(cli("tag", model, path, "--mark-unknown").out.lstrip("\ufeff")),
-            delimiter=";",
-        )
-    )
-    assert rows == [
-        ["My text", "", ""],
-        ["Gloss", "Word", "POS", "unknown"],
-        ["x", "the", "DET", "_"],
-        ["a;b", "river", "NOUN", "_"],
-    ]
-
-
-CLEAN = "We/PRON ran/VERB ./PUNCT | Dogs/NOUN bark/VERB"
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "options"),
-    [
-        ("a.txt", "We PRON\nran   VERB\n. PUNCT\n\n\nDogs NOUN\nbark VERB", {}),
-        ("a.tsv", "We\t\tPRON\nran\tVERB\n.\t\t\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", {}),
-        ("a.tsv", "We\tPRON\rran\tverb\r.\tPUNCT\r\rDogs\tNOUN\rbark\tVERB\r", {}),
-        (
-            "a.tsv",
-            "My corpus\n\nToken\tPOS tag\nWe\tPRON\nran\tVERB\n.\tPUNCT\n\t\nDogs\tNOUN\nbark\tVERB\n",
-            {},
-        ),
-        ("a.tsv", "Neno\tAina\nWe\tPRON\nran\tVERB\n.\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", {}),
-        (
-            "a.tsv",
-            '"We"\t"PRON"\n"ran"\t"VERB"\n"."\t"PUNCT"\n\n"Dogs"\t"NOUN"\n"bark"\t"VERB"\n',
-            {},
-        ),
-        ("a.tsv", "1\tWe\tPRON\n2\tran\tVERB\n3\t.\tPUNCT\n\n1\tDogs\tNOUN\n2\tbark\tVERB\n", {}),
-        (
-            "a.tsv",
-            "We\twe\tPRON\nran\trun\tVERB\n.\t.\tPUNCT\n\nDogs\tdog\tNOUN\nbark\tbark\tVERB\n",
-            {},
-        ),
-        (
-            "a.csv",
-            "sentence,tag,word\n1,PRON,We\n1,VERB,ran\n1,PUNCT,.\n2,NOUN,Dogs\n2,VERB,bark\n",
-            {},
-        ),
-        (
-            "a.csv",
-            "sep=;\r\nword;tag\r\nWe;PRON\r\nran;VERB\r\n.;PUNCT\r\n;\r\nDogs;NOUN\r\nbark;VERB\r\n",
-            {},
-        ),
-        (
-            "a.csv",
-            "PRON,x,We\nVERB,x,ran\nPUNCT,x,.\n,,\nNOUN,x,Dogs\nVERB,x,bark\n",
-            {"columns": "word=3,tag=1"},
-        ),
-        ("a.tsv", "PRON\tWe\nVERB\tran\nPUNCT\t.\n\nNOUN\tDogs\nVERB\tbark\n", {}),
-        ("a.tsv", "My corpus\n\nWe\tPRON\nran\tVERB.\n.\tPUNCT\n\nDogs\tNOUN\nbark\tVERB\n", {}),
-        (
-            "a.csv",
-            "We,nous,PRON\nran,couru,VERB\n.,.,PUNCT\n,,\nDogs,chiens,NOUN\nbark,aboie,VERB\n",
-            {},
-        ),
-        (
-            "a.csv",
-            "A,B\nPRON,We\nVERB,ran\nPUNCT,.\n,\nNOUN,Dogs\nVERB,bark\n",
-            {"columns": "word=B,tag=A"},
-        ),
-        (
-            "a",
-            '{"tokens": ["We", "ran", "."], "tags": ["PRON", "VERB", "PUNCT"]}\n{"tokens": ["Dogs", "bark"], "tags": ["NOUN", "VERB"]}',
-            {},
-        ),
-        (
-            "a",
-            "<s>\nWe\tPRON\nran\tVERB\n<g/>\n.\tPUNCT\n</s>\n<s>\nDogs\tNOUN\nbark\tVERB\n</s>\n",
-            {},
-        ),
-        (
-            "a.txt",
-            conllu("We/_/PRON ran/_/VERB ./_/PUNCT", "Dogs/_/NOUN bark/_/VERB").replace(
-                "\n\n", "\n"
-            ),
-            {},
-        ),
-    ],
-)
-def test_files_as_people_save_them(write, name, content, options):
-    assert flat(read(write(name, content), **options)) == CLEAN
-
-
-def test_a_word_may_be_spelled_like_a_heading(write):
-    assert flat(read(write("a.csv", "id,word,tag\n1,word,N\n2,tag,V\n"))) == "word/N tag/V"
-    assert flat(read(write("a.tsv", "word\tPOS\nown\tPOS\n"))) == "word/POS own/POS"
-
-
-def test_flextext_counts_only_approved_analyses(write):
-    def word(form, status):
-        return f'<word><item type="txt">{form}</item><item type="pos" {status}>n</item></word>'
-
-    statuses = [
-        "",
-        'analysisStatus="humanApproved"',
-        'analysisStatus="guess"',
-        'analysisStatus="guessByHumanApproved"',
-    ]
-    words = "".join(map(word, ["a", "b&amp;", "c", "d"], statuses))
-    morphemes = '<word><item type="txt">e</item><morphemes><morph><item type="txt">x</item></morph></morphemes></word>'
-    phrase = f'<phrase><words>{words}{morphemes}<word><item type="punct">.</item></word></words></phrase>'
-    document = f"<document><interlinear-text><phrases>\n{phrase}\n{phrase}</phrases></interlinear-text></document>"
-    assert flat(read(write("a.flextext", document))) == " | ".join(
-        ["a/n b&/n c/_ d/_ e/_ ./PUNCT"] * 2
-    )
-    with pytest.raises(SimtagError, match="line 3: this is not whole XML"):
-        read(write("b.flextext", document[:-30]))
-
-
 visible = st.characters(categories=["L", "M", "N", "P", "S"])
 forms = st.one_of(
     st.text(visible, min_size=1, max_size=5),
@@ -231,7 +105,8 @@ def test_each_format_reads_back_what_it_wrote(name, sentences):
     tags = Strings.of([tag for sentence in sentences for _, tag in sentence])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"out.{name}")
-        path.write_bytes(formats.writer(name, "upos")(batch, {"tag": tags}).tobytes())
+        with path.open("wb") as stream:
+            registry.named(name).write([(batch, {"tag": tags})], stream, Writing(guessed=False))
         assert read(path) == sentences
 
 
@@ -287,15 +162,6 @@ def test_tags_that_are_not_universal_go_to_xpos(write):
         (None, "PRON"),
         (None, "VBD"),
     ]
-
-
-def with_tree(text):
-    sentences = library.parse(text)
-    for token in (
-        token for sentence in sentences for token in sentence if isinstance(token["id"], int)
-    ):
-        token["head"], token["deprel"] = (0, "root") if token["id"] == 1 else (1, "dep")
-    return "".join(sentence.serialize() for sentence in sentences)
 
 
 @pytest.mark.parametrize("level", [1, 2])

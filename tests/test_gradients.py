@@ -3,14 +3,15 @@
 import numpy as np
 import pytest
 
-from simtag import chain
-from simtag.methods import crf_loss, lstm_training
-from simtag.methods.crf_training import recipe_for
-from simtag.methods.lstm import Network
-from simtag.network.encoder import Described
-from simtag.network.learner import Examples, Learner
-from simtag.network.recurrent import Recurrent
-from simtag.options import Options
+from simtag.features.words import Described
+from simtag.learning import chain
+from simtag.learning.learner import Examples, Learner
+from simtag.learning.recurrent import Recurrent
+from simtag.methods.crf import loss as crf_loss
+from simtag.methods.crf.fitting import recipe_for
+from simtag.methods.lstm import training as lstm_training
+from simtag.methods.lstm.model import Network
+from simtag.methods.options import complete
 
 OFFSETS = np.array([0, 4, 5, 11, 14])
 TOKENS, TAGS = OFFSETS[-1], 3
@@ -42,7 +43,7 @@ def test_crf(hidden, partial):
     examples = Examples(
         words, rng.integers(1, 6, TOKENS), OFFSETS, rng.integers(1, 5, (TOKENS, 2)), weights
     )
-    learner = Learner(examples, recipe_for(Options(), TAGS, hidden, 100, 100), rng)
+    learner = Learner(examples, recipe_for(complete({}), TAGS, hidden, 100, 100), rng)
     tables = [learner.encoder.wide, learner.encoder.own, learner.encoder.pairs]
     for array in (learner.encoder.dense, *(table.weights for table in tables)):
         array[:] = normal(rng, *array.shape)

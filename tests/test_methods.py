@@ -8,15 +8,18 @@ import numpy as np
 import pytest
 from conftest import RAW, TAGGED, TEST, conllu, pairs, words
 
-from simtag import SimtagError, Tagger, evaluate, explain, training
-from simtag.evidence.external import read_vectors
-from simtag.evidence.raw import Evidence, RawText
-from simtag.methods import cases, memory
-from simtag.methods.held_out import held_out_probabilities
-from simtag.options import GROUPS, METHODS, Options
+from simtag import SimtagError, Tagger, evaluate, explain
+from simtag.features import cache
+from simtag.methods.crf.held_out import held_out_probabilities
+from simtag.methods.memory import cases
+from simtag.methods.memory import model as memory
+from simtag.methods.options import GROUPS, METHODS, complete
+from simtag.raw.evidence import Evidence, RawText
+from simtag.raw.external import read_vectors
+from simtag.tagger import training
 from simtag.text.batch import Batch
-from simtag.text.tokenizer import Tokenizer
-from simtag.words import cache
+from simtag.text.spelling import STANDARD
+from simtag.text.strings import Strings
 
 SENTENCES = words(TEST)
 
@@ -27,7 +30,7 @@ def trained(request, thesaurus):
 
 
 def test_every_method_beats_the_baseline_and_the_default_by_far(trained):
-    least = {"frequent": 70, "crf": 88, "lstm": 88}.get(trained.model.name, 78)
+    least = {"frequent": 70, "crf": 88, "lstm": 88}.get(trained.info()["method"], 78)
     assert evaluate(trained, TEST)["accuracy"] > least
 
 
@@ -40,7 +43,7 @@ def test_a_model_survives_saving_and_pickling(trained, tmp_path):
 
 def test_the_same_seed_gives_the_same_file(trained, tmp_path):
     trained.save(tmp_path / "first")
-    Tagger.train(TAGGED, raw=RAW, method=trained.model.name).save(tmp_path / "second")
+    Tagger.train(TAGGED, raw=RAW, method=trained.info()["method"]).save(tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
 
@@ -49,13 +52,24 @@ def test_tags_do_not_depend_on_the_batch_the_thread_or_the_cache(trained, monkey
     together = trained.tag_sentences(sentences)
     assert list(map(len, together)) == list(map(len, sentences))
     monkeypatch.setattr(cache, "MAX_BYTES", 5000)
+    fresh = pickle.loads(pickle.dumps(trained))  # Its cache is yet to be made.
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(lambda s: trained.tag_sentences([s])[0], sentences)) == together
+        assert list(pool.map(lambda s: fresh.tag_sentences([s])[0], sentences)) == together
+
+
+def test_the_cache_forgets_when_it_is_full(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 5000)
+    types = cache.TypeCache(STANDARD.slots, lambda slots: (slots,))
+    for number in range(200):
+        some = Strings.of([f"w{number}", "the"])
+        (rows,), ids = types.lookup(some)
+        assert ids.max() < 5000 / rows[0].nbytes
+        np.testing.assert_array_equal(rows[ids], STANDARD.slots(some))
 
 
 def test_given_tags_are_kept_and_a_word_list_binds(trained, cli, write, tmp_path):
     options = {
-        "method": trained.model.name,
+        "method": trained.info()["method"],
         "lexicon": write("list.tsv", "blorf\tINTJ\nzib\tADV NUM\n"),
     }
     Tagger.train(TAGGED, **options).save(tmp_path / "model")
@@ -132,7 +146,7 @@ def test_held_out_probabilities_do_not_leak_labels():
         [forms[i : i + 6] for i in range(0, 600, 6)], tag=list(rng.choice(["A", "B"], 600))
     )
     prepared = training.prepare(
-        batch, Batch.of([]), ["A", "B"], Evidence(RawText(), batch, Tokenizer()), Options()
+        batch, Batch.of([]), ["A", "B"], Evidence(RawText(), batch), complete({})
     )
     assert 0.4 < (held_out_probabilities(prepared).argmax(axis=1) == prepared.labels).mean() < 0.6
 

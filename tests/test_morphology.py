@@ -5,10 +5,12 @@ from conftest import conllu
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simtag import SimtagError, Tagger, corpus, evaluate, explain
+from simtag import SimtagError, Tagger, evaluate, explain
+from simtag.formats import corpus
 from simtag.formats.base import Reading
 from simtag.morphology.edits import Edit
 from simtag.morphology.epos import basic_tokens, epos_tag
+from simtag.tagger.api import pipeline_of
 
 NOUNS = "bal dom fir gul hap jos kem lut mor nip".split()
 VERBS = "brak drem flis grop klun plat".split()
@@ -126,7 +128,7 @@ def test_a_large_positional_tagset_is_learned_directly():
         for end in endings
     ]
     tagger = Tagger.train(sentences)
-    assert len(tagger.model.tags) <= 80 < len(tagger.tags) == 145
+    assert len(pipeline_of(tagger).model.tags) <= 80 < len(tagger.tags) == 145
     assert evaluate(tagger, sentences)["accuracy"] > 95
     assert tagger.tag_sentences([["moab", "tuab", "riab", "go"]]) == [["NAB", "NAB", "NAB", "V--"]]
 

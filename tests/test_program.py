@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,11 @@ def test_help_imports_neither_numba_nor_scipy():
 
 
 def test_a_pipe_is_answered_line_by_line_and_ctrl_c_is_quiet(model):
-    with subprocess.Popen([*PROGRAM, "tag", model, "--to", "slash"], **PIPES) as process:
+    # A background job inherits an ignored Ctrl-C, and would hand that on.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        [*PROGRAM, "tag", model, "--to", "slash"], **PIPES, preexec_fn=listen
+    ) as process:
         for word in (b"river", b"village"):
             process.stdin.write(b"The " + word + b"\n")
             process.stdin.flush()

@@ -9,13 +9,17 @@ from conftest import RAW
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simtag import SimtagError, Thesaurus, files
+from logdice import index
+from logdice.counts import PairCounter, Pairs
+from logdice.vectors import indicator, ridge
+from simtag import SimtagError, Thesaurus
+from simtag.raw import counting
+from simtag.raw.thesaurus import usage_of
+from simtag.raw.usage import Usage
+from simtag.system import files
 from simtag.text.batch import Batch
 from simtag.text.learning import learn_tokenizer
-from simtag.words import counting
-from thesaurus import index
-from thesaurus.counts import PairCounter, Pairs
-from thesaurus.vectors import indicator, ridge
+from simtag.text.spelling import STANDARD
 
 texts = st.lists(
     st.lists(st.sampled_from("abcdefgh"), min_size=1, max_size=8), min_size=1, max_size=30
@@ -23,7 +27,7 @@ texts = st.lists(
 
 
 def of_sentences(sentences, min_count=1):
-    return Thesaurus.from_jobs(iter([lambda: Batch.of(sentences)]), min_count)
+    return Thesaurus(Usage.count(iter([lambda: Batch.of(sentences)]), min_count=min_count))
 
 
 def formula(sentences, min_count=1):
@@ -74,9 +78,9 @@ def test_weights_below_zero_are_dropped():
 def test_ranking_a_full_shortlist_equals_exact_search(thesaurus):
     rows = np.arange(len(thesaurus) + 1)
     shortlists = np.tile(np.arange(len(rows), dtype=np.int32), (len(rows), 1))
-    ranked = thesaurus.logdice.rank(rows, rows, shortlists, 5)
+    ranked = usage_of(thesaurus).logdice.rank(rows, rows, shortlists, 5)
     np.testing.assert_allclose(
-        ranked.scores, thesaurus.logdice.nearest(rows, 5).scores, atol=1.1e-4
+        ranked.scores, usage_of(thesaurus).logdice.nearest(rows, 5).scores, atol=1.1e-4
     )
 
 
@@ -86,15 +90,15 @@ def test_counts_do_not_depend_on_batches_compression_or_folders(thesaurus, tmp_p
     (tmp_path / "b.txt.xz").write_bytes(lzma.compress(b"".join(lines[:30])))
     (tmp_path / ".hidden").write_bytes(b"\0")
     monkeypatch.setattr(files, "BLOCK_BYTES", 700)
-    other = Thesaurus.build(tmp_path).counts
-    assert other.keys.tolist() == thesaurus.counts.keys.tolist()
-    np.testing.assert_array_equal(other.tallies, thesaurus.counts.tallies)
-    np.testing.assert_array_equal(other.pairs, thesaurus.counts.pairs)
+    other = usage_of(Thesaurus.build(tmp_path)).counts
+    assert other.keys.tolist() == usage_of(thesaurus).counts.keys.tolist()
+    np.testing.assert_array_equal(other.tallies, usage_of(thesaurus).counts.tallies)
+    np.testing.assert_array_equal(other.pairs, usage_of(thesaurus).counts.pairs)
 
 
 def test_a_growing_vocabulary_is_pruned_and_common_words_keep_their_counts():
     batches = [Batch.of([["the", "cat", f"w{i}-{j}"] for j in range(50)]) for i in range(20)]
-    counts, tokens = counting.count(((lambda b=b: b) for b in batches), max_words=200)
+    counts, tokens = counting.count(((lambda b=b: b) for b in batches), STANDARD, max_words=200)
     counts = counts.ranked(1)
     assert tokens == 3000 and len(counts.keys) <= 200
     assert counts.tallies[1:3, counting.SEEN].tolist() == [1000, 1000]
@@ -114,14 +118,14 @@ def test_words_are_cut_as_the_annotation_cuts_them():
     tokenizer = learn_tokenizer(
         Batch.of([["k'", "a", "fo", "."], ["y'", "u", "ye", "."], ["n'", "i", "bo", "."]] * 3)
     )
-    whole = of_sentences([["k'a", "fo"], ["a", "y'u", "ye"]]).cut_like(tokenizer).counts
-    parted = of_sentences([["k'", "a", "fo"], ["a", "y'", "u", "ye"]]).counts
+    whole = usage_of(of_sentences([["k'a", "fo"], ["a", "y'u", "ye"]])).like(tokenizer).counts
+    parted = usage_of(of_sentences([["k'", "a", "fo"], ["a", "y'", "u", "ye"]])).counts
     assert whole.keys.tolist() == parted.keys.tolist()
     np.testing.assert_array_equal(whole.pairs, parted.pairs)
 
 
 def test_a_sample_has_only_pairs_that_the_text_has():
-    sample = of_sentences([list("abc"), list("abd")]).sample(200, seed=1)
+    sample = usage_of(of_sentences([list("abc"), list("abd")])).sample(200, seed=1)
     assert set(map(tuple, sample.split(sample.words.tolist())[:-1])) == {tuple("abc"), tuple("abd")}
 
 

@@ -8,12 +8,14 @@ from conftest import INPUTS
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simtag import SimtagError, Tagger, files, formats, limits
+from simtag import SimtagError, Tagger
+from simtag.formats import inputs
 from simtag.formats import text as text_format
 from simtag.formats.base import Reading
+from simtag.system import files, limits
 from simtag.text.batch import Batch
 from simtag.text.learning import learn_tokenizer
-from simtag.text.normalise import normal_text
+from simtag.text.spelling import STANDARD
 from simtag.text.strings import byte_array
 from simtag.text.tokenizer import Layout, Tokenizer
 
@@ -68,7 +70,7 @@ def test_the_result_does_not_depend_on_where_a_batch_ends(seed, tmp_path, monkey
     monkeypatch.setattr(limits, "TOKEN_BYTES", 150)
     for module in (files, text_format):
         monkeypatch.setattr(module, "BLOCK_BYTES", 64 + seed)
-    batches = [job() for job in formats.jobs(tmp_path / "text.txt", reading)]
+    batches = [job() for job in inputs.jobs(tmp_path / "text.txt", reading)]
     assert len(batches) > 3
     found = [sentence for batch in batches for sentence in batch.split(batch.words.tolist())]
     assert found == cut(text, reading.tokenizer, wrapped=seed % 3 == 0)
@@ -81,7 +83,7 @@ def test_normal_forms_and_apostrophes_are_cut_alike(text):
         unicodedata.normalize("NFD", text),
         unicodedata.normalize("NFC", text).replace("'", "’"),
     ]
-    first, second = ([list(map(normal_text, s)) for s in cut(v, tokenizer)] for v in variants)
+    first, second = ([list(map(STANDARD.normal, s)) for s in cut(v, tokenizer)] for v in variants)
     assert first == second
 
 

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simtag import corpus as annotation
-from simtag import training
-from simtag.evidence.raw import Evidence, RawText
-from simtag.model import Model, Prediction
-from simtag.options import Options
+from logdice.compiled import Array
+from logdice.parallel import one_blas_thread
+from simtag.formats import corpus as annotation
+from simtag.methods.model import Model, Prediction
+from simtag.methods.options import complete
+from simtag.raw.evidence import Evidence
+from simtag.tagger import training
+from simtag.tagger.resources import Resources
+from simtag.text import spelling
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index
-from simtag.text.learning import learn_tokenizer
 from simtag.text.strings import Strings, offsets_of
-from simtag.words import spelling
-from thesaurus.compiled import Array
-from thesaurus.parallel import one_blas_thread
 
 FIRST_MODEL = 20  # With fewer labels, words are chosen by their frequency alone.
 ROUND = 100
@@ -43,10 +43,10 @@ class Opinion(NamedTuple):
 class Chooser:
     """For one text, whose labels change between calls."""
 
-    def __init__(self, text: Batch, raw: RawText, seed: int = 0) -> None:
+    def __init__(self, text: Batch, resources: Resources, seed: int = 0) -> None:
         self.text, self.seed = text, seed
-        self._evidence = Evidence(raw, text, learn_tokenizer(text))
-        slots, ids = spelling.type_slots(text.words)
+        self._evidence = Evidence(resources.raw, text)
+        slots, ids = self._evidence.spelling.type_slots(text.words)
         # Types are told apart by their keys, but a name is not the word that it is spelled like.
         capital = slots[ids, spelling.CASE] >= spelling.CAPITALISED
         capital[text.offsets[:-1]] = False
@@ -60,10 +60,10 @@ class Chooser:
         if not names:
             return None
         prepared = training.prepare(
-            both, Batch.of([]), names, self._evidence, Options(seed=self.seed)
+            both, Batch.of([]), names, self._evidence, complete({"seed": self.seed})
         )
         with one_blas_thread():
-            model = Model.train(replace(prepared, needed=both.words[:0]), names)
+            model = Model.train(replace(prepared, needed=both.words[:0]))
             given = model.numbers(tags)
             return Opinion(
                 model, model.predict(self.text.words, self.text.offsets, given, min(2, len(names)))
@@ -113,9 +113,11 @@ class Chooser:
         return pool[picks]
 
 
-def chosen_words(batch: Batch, sizes: list[int], raw: RawText, repeat: int) -> Iterator[Batch]:
+def chosen_words(
+    batch: Batch, sizes: list[int], resources: Resources, repeat: int
+) -> Iterator[Batch]:
     """Play the annotator on a tagged corpus: reveal the tags that the chooser asks for."""
-    chooser, gold = Chooser(batch, raw, repeat), batch.columns["tag"]
+    chooser, gold = Chooser(batch, resources, repeat), batch.columns["tag"]
     free, tags, done = ~gold.blank(), Strings.repeat("_", len(batch)), 0
     for size in sizes:
         while done < size:

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from simtag import corpus, formats
-from simtag.errors import SimtagError
-from simtag.files import COMPRESSED, Block, Source, expand, refuse_overwrite, write_atomically
-from simtag.formats import conllu
-from simtag.formats.base import Reading
-from simtag.tagset import is_universal
+from simtag.formats import conllu, corpus, inputs
+from simtag.formats.base import Reading, Writing
+from simtag.formats.tagset import is_universal
+from simtag.system.errors import SimtagError
+from simtag.system.files import Block, expand
+from simtag.system.paths import COMPRESSED
+from simtag.system.replacing import refuse_overwrite, write_atomically
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
@@ -20,8 +21,8 @@ def _letters(text: Batch) -> str:
     return "".join(text.tokens()[0].text().split())
 
 
-def _whole(path: str, encoding: str) -> bytes:
-    return b"".join(block.data for block in Source(path, encoding).blocks(len))
+def _whole(path: str, reading: Reading) -> bytes:
+    return b"".join(block.data for block in reading.open(path).blocks(len))
 
 
 class Document:
@@ -33,12 +34,12 @@ class Document:
                 raise SimtagError(f"{file}: name the CoNLL-U file for the labels with -o")
             own_format = False
         else:
-            own_format = formats.format_of(Source(file, reading.encoding), reading) == "conllu"
+            own_format = inputs.format_of(reading.open(file), reading) is conllu.FORMAT
         in_place = (
             own_format
             and output is None
             and not file.endswith(COMPRESSED)
-            and reading.encoding == "utf-8"
+            and not reading.encodings
         )
         if output is None and not in_place:
             stem = Path(file).with_suffix("") if file.endswith(COMPRESSED) else Path(file)
@@ -55,15 +56,15 @@ class Document:
             raise SimtagError(
                 f"{self.path}: is open in another simtag annotate; use that one"
             ) from None
-        source = None if in_place else formats.read_whole(file, reading)
+        source = None if in_place else inputs.read_whole(file, reading)
         if source is not None and not target.exists():
             self._copy(
                 corpus.with_tags(source),
                 tags,
-                _whole(file, reading.encoding) if own_format else None,
+                _whole(file, reading) if own_format else None,
             )
         self._stamp = self._current_stamp()
-        self.text = conllu.parse(self.path, Block(_whole(self.path, "utf-8"), 1))
+        self.text = conllu.parse(self.path, Block(_whole(self.path, Reading()), 1))
         if not len(self.text):
             raise SimtagError(f"{self.path}: holds no words; check the file")
         if source is not None and _letters(source) != _letters(self.text):
@@ -77,13 +78,14 @@ class Document:
         self._changes: dict[int, str] = {}
 
     def _copy(self, source: Batch, tags: list[str], content: bytes | None) -> None:
-        if content is None:
-            column = "upos" if is_universal(tags + corpus.tagset(source)) else "xpos"
-            content = formats.writer("conllu", column)(
-                source, {"tag": source.columns["tag"]}
-            ).tobytes()
         with write_atomically(self.path) as stream:
-            stream.write(content)
+            if content is None:
+                column = "upos" if is_universal(tags + corpus.tagset(source)) else "xpos"
+                assert conllu.FORMAT.write
+                results = [(source, {"tag": source.columns["tag"]})]
+                conllu.FORMAT.write(results, stream, Writing(column, guessed=False))
+            else:
+                stream.write(content)
 
     def _current_stamp(self) -> tuple[int, ...]:
         if not os.path.exists(self.path):

@@ -9,16 +9,15 @@ from typing import Any
 from flask import Flask, Response, abort, jsonify, request
 from waitress.server import create_server
 
-from simtag import corpus
 from simtag.annotation.document import Document
 from simtag.annotation.session import Session
-from simtag.errors import SimtagError
-from simtag.evidence.raw import RawText
-from simtag.files import Source
+from simtag.formats import corpus
 from simtag.formats.base import Reading
-from simtag.tagset import UPOS, is_universal
+from simtag.formats.tagset import UPOS, is_universal
+from simtag.system.errors import SimtagError
+from simtag.tagger.resources import Resources
+from simtag.tagger.training import CHAIN_TAGS
 from simtag.text.batch import Batch
-from simtag.training import CHAIN_TAGS
 
 HOST = "127.0.0.1"
 _KEYS = string.ascii_lowercase + string.digits
@@ -29,12 +28,12 @@ _HEADERS = {
 }
 
 
-def read_tags(option: str | None, encoding: str) -> dict[str, str]:
+def read_tags(option: str | None, reading: Reading) -> dict[str, str]:
     """From a list with commas, or a file with a tag and its explanation on each line."""
     if option is None:
         return {}
     if os.path.isfile(option):
-        lines = [line.split(None, 1) for line in Source(option, encoding).head.splitlines()]
+        lines = [line.split(None, 1) for line in reading.open(option).head.splitlines()]
         tags = {
             parts[0].rstrip(",;:") or parts[0]: "".join(parts[1:]).strip()
             for parts in lines
@@ -114,7 +113,12 @@ def application(session: Session) -> Flask:
 
 
 def open_session(
-    file: str, output: str | None, reading: Reading, tags: dict[str, str], raw: RawText, seed: int
+    file: str,
+    output: str | None,
+    reading: Reading,
+    tags: dict[str, str],
+    resources: Resources,
+    seed: int,
 ) -> Session:
     document = Document(file, output, reading, list(tags))
     used = corpus.tagset(
@@ -124,7 +128,7 @@ def open_session(
     offered = offered | {tag: "" for tag in used if tag not in offered}
     if len(offered) > CHAIN_TAGS:
         raise SimtagError(f"{document.path}: the page takes up to {CHAIN_TAGS} tags; use suggest")
-    return Session(document, offered, raw, seed)
+    return Session(document, offered, resources, seed)
 
 
 def serve(session: Session, port: int, announce: Callable[[str], None]) -> None:

@@ -10,10 +10,9 @@ import numpy as np
 from simtag.annotation.choosing import ROUND, Chooser, Opinion
 from simtag.annotation.document import Document
 from simtag.annotation.suggesting import context
-from simtag.errors import SimtagError, log
 from simtag.evaluation.explaining import similar_words
-from simtag.evidence.raw import RawText
-from simtag.words.spelling import spell
+from simtag.system.errors import SimtagError, log
+from simtag.tagger.resources import Resources
 
 CONTEXT_WORDS = 30
 # Chosen words are the hard ones, so accuracy is measured on words drawn at random among them.
@@ -30,10 +29,10 @@ def wilson(hits: int, trials: int) -> list[float]:
 
 class Session:
     def __init__(
-        self, document: Document, tags: dict[str, str], raw: RawText, seed: int = 0
+        self, document: Document, tags: dict[str, str], resources: Resources, seed: int = 0
     ) -> None:
         self.document, self.tags = document, tags
-        self._raw, self._seed, self._rng = raw, seed, np.random.default_rng(seed)
+        self._resources, self._seed, self._rng = resources, seed, np.random.default_rng(seed)
         self._lock, self._changed = threading.Lock(), threading.Event()
         self._untagged = document.tags().blank()
         self._skipped, self._shown = np.zeros((2, len(self._untagged)), bool)
@@ -53,13 +52,13 @@ class Session:
 
     def _retrain(self) -> None:
         try:
-            chooser = Chooser(self.document.text, self._raw, self._seed)
+            chooser = Chooser(self.document.text, self._resources, self._seed)
             while self._changed.wait() and not self._closed:
                 self._changed.clear()
                 opinion = chooser.opinion(self.document.tags())
                 if opinion:
                     similar_words(
-                        opinion.model, spell(self.document.text.words[:1])
+                        opinion.model, opinion.model.spell(self.document.text.words[:1])
                     )  # Fill its caches.
                 queue = chooser.words(
                     ROUND, self._untagged & ~self._skipped & ~self._shown, opinion
@@ -103,7 +102,9 @@ class Session:
         word |= {"after": "".join(pieces[here + 1 : -1]), "guess": None, "similar": []}
         if opinion and opinion.guess(position) in self.tags:
             word["guess"] = opinion.guess(position)
-            word |= similar_words(opinion.model, spell(text.words[position : position + 1]))[0]
+            word |= similar_words(
+                opinion.model, opinion.model.spell(text.words[position : position + 1])
+            )[0]
         return word
 
     def _estimate(self) -> dict[str, Any] | None:

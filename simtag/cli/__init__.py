@@ -11,10 +11,21 @@ from typing import Annotated
 
 import typer
 
-from simtag import __version__, progress
-from simtag.cli import annotating, measuring, tagging, thesauri
-from simtag.errors import SimtagError
-from thesaurus import parallel
+from logdice import parallel
+from simtag import __version__
+from simtag.cli import (
+    annotating,
+    describing,
+    explaining,
+    measuring,
+    parameters,
+    suggesting,
+    tagging,
+    thesauri,
+    training,
+)
+from simtag.system import progress
+from simtag.system.errors import SimtagError
 
 app = typer.Typer(
     help="Train a part-of-speech tagger from a few annotated words and raw text.",
@@ -24,12 +35,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(tagging.train, tagging.tag, measuring.eval, measuring.curve, measuring.compare),
-    *(measuring.explain, tagging.info, tagging.lexicon),
-    *(annotating.suggest, annotating.check, annotating.annotate),
-):
-    app.command()(command)
+parameters.register(app, training.train, *tagging.COMMANDS)
+parameters.register(app, measuring.eval, measuring.curve, measuring.compare)
+parameters.register(app, explaining.explain, describing.info)
+parameters.register(app, suggesting.suggest, suggesting.check, annotating.annotate)
 app.add_typer(thesauri.app, name="thesaurus")
 
 
@@ -91,7 +100,7 @@ def run() -> None:
     gc.set_threshold(1_000_000)  # Importing numba makes many objects and little garbage.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     logging.basicConfig(format="%(message)s")
-    for name in ("simtag", "thesaurus"):
+    for name in ("simtag", "logdice"):
         logging.getLogger(name).setLevel(logging.INFO)
     progress.visible = sys.stderr.isatty()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Also removes half-written files.

@@ -1,31 +1,29 @@
-"""simtag eval, curve, compare and explain."""
+"""simtag eval, curve and compare."""
 
 import os
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
-import typer
 from typer import Option
 
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
+from simtag.evaluation.options import CurveOptions
+from simtag.formats.options import ReadingOptions
+from simtag.methods.options import METHODS
 
 
 def eval(
-    context: typer.Context,
     model: p.ModelFile,
     gold: p.Gold,
     as_json: p.Json = False,
     from_text: Annotated[
         bool, p.flag("--from-text", "Also score tokens and sentences, from the plain text.")
     ] = False,
-    format: p.From = None,
-    encoding: p.Encoding = "utf-8",
-    columns: p.Columns = None,
-    threads: p.Threads = None,
+    **options: Unpack[ReadingOptions],
 ) -> None:
     """Score a model on gold annotation."""
-    report = simtag.evaluate(simtag.Tagger.load(model), **p.given(context, "model"))
+    report = simtag.evaluate(simtag.Tagger.load(model), gold, from_text=from_text, **options)
     if as_json:
         return printing.as_json(report)
     groups = {"all": report, **{name: report[name] for name in ("known", "unknown", "ambiguous")}}
@@ -52,7 +50,6 @@ def eval(
 
 
 def curve(
-    context: typer.Context,
     annotated: p.Annotations,
     test: Annotated[
         str | None, Option(metavar="GOLD", help="By default, a tenth is held out.")
@@ -62,9 +59,8 @@ def curve(
     ] = "1k,10k,100k,1M",
     methods: Annotated[
         list[str] | None,
-        Option("--method", metavar="NAME", help=f"Any of {p.METHOD_NAMES}. Repeatable."),
+        Option("--method", metavar="NAME", help=f"Any of {', '.join(METHODS)}. Repeatable."),
     ] = None,
-    raw: p.Raw = None,
     thesauri: Annotated[
         list[str] | None,
         Option("--thesaurus", metavar="FILE", help="Each gets its own line. Repeatable."),
@@ -79,38 +75,30 @@ def curve(
         str | None, Option(metavar="FILE", help="Draw the curves as .png, .svg or .pdf.")
     ] = None,
     as_json: p.Json = False,
-    lexicon: p.WordLists = None,
-    tag_column: p.TagColumn = None,
-    format: p.From = None,
-    encoding: p.Encoding = "utf-8",
-    columns: p.Columns = None,
-    seed: p.Seed = 0,
-    threads: p.Threads = None,
-    search: p.Search = None,
-    vectors: p.Vectors = None,
-    without: p.Without = None,
-    left: p.Left = None,
-    right: p.Right = None,
-    one_way: p.OneWay = False,
-    unstacked: p.Unstacked = False,
-    order: p.Order = None,
-    pattern: p.Pattern = None,
-    unknown_pattern: p.UnknownPattern = None,
-    backward: p.Backward = False,
-    k: p.Nearest = None,
-    metric: p.Metric = None,
+    force: p.Force = False,
+    **options: Unpack[CurveOptions],
 ) -> None:
     """Show how accuracy grows with the number of annotated words."""
     from simtag.evaluation import plots
     from simtag.evaluation.curves import named_lines
-    from simtag.files import refuse_overwrite
+    from simtag.formats.outputs import check_output
+    from simtag.tagger.resources import files_named
 
     if plot:
         plots.plot_format(plot)
-        refuse_overwrite(
-            plot, [*annotated, *(raw or []), *(thesauri or []), *(lexicon or []), test]
+        check_output(
+            plot, "plot", [*annotated, *(thesauri or []), test, *files_named(options)], force
         )
-    points = simtag.learning_curve(**{k: v for k, v in p.given(context, "plot").items() if v != ()})
+    points = simtag.learning_curve(
+        annotated,
+        test=test,
+        sizes=sizes,
+        methods=methods or ["crf"],
+        thesauri=thesauri or (),
+        repeats=repeats,
+        active=active,
+        **options,
+    )
     lines = named_lines(points)
     if as_json:
         printing.as_json(points)
@@ -122,24 +110,22 @@ def curve(
         ]
         printing.table(["words", *lines], rows, "r" * (len(lines) + 1))
     if plot:
-        plots.plot({os.path.basename(annotated[0]): lines}, plot)
+        plots.plot({os.path.basename(annotated[0]): lines}, plot, force)
 
 
 def compare(
-    context: typer.Context,
     first: p.ModelFile,
     second: p.ModelFile,
     gold: p.Gold,
     as_json: p.Json = False,
-    seed: p.Seed = 0,
-    format: p.From = None,
-    encoding: p.Encoding = "utf-8",
-    columns: p.Columns = None,
-    threads: p.Threads = None,
+    seed: Annotated[
+        int, Option(min=0, metavar="N", help="The same seed gives the same result.")
+    ] = 0,
+    **options: Unpack[ReadingOptions],
 ) -> None:
     """Show whether, and where, a second model is better."""
     taggers = simtag.Tagger.load(first), simtag.Tagger.load(second)
-    report = simtag.compare(*taggers, **p.given(context, "first", "second"))
+    report = simtag.compare(*taggers, gold, seed=seed, **options)
     if as_json:
         return printing.as_json(report)
     low, high = report["interval"]
@@ -158,40 +144,4 @@ def compare(
                 (f"{x['gold']} as {x['predicted']}", x["first"], x["second"]) for x in report[key]
             ]
             printing.table([title, "first", "second"], changes, "lrr")
-    return None
-
-
-def _explanation(word: dict[str, Any]) -> list[tuple[str, Any]]:
-    lemma = f"{word['lemma']}, from {word['lemma_source']}" if "lemma" in word else None
-    similar = ", ".join(f"{x['word']} {x['tag']} {x['score']:.2f}" for x in word["similar"])
-    rows = [
-        ("annotated", word["annotated"] or "never"),
-        (f"similar by {word['similar_by']}", similar),
-        ("weighed most", ", ".join(f"{x['evidence']} {x['weight']:+.1f}" for x in word["reasons"])),
-        *((name, word.get(name)) for name in ("upos", "xpos", "feats")),
-        ("lemma", lemma),
-    ]
-    return [(f"  {name}".ljust(21), value) for name, value in rows if value and value != "_"]
-
-
-def explain(
-    model: p.ModelFile,
-    sentence: Annotated[str, p.path("SENTENCE", "Plain text, in quotation marks.")],
-    as_json: p.Json = False,
-    tokenized: p.Tokenized = False,
-) -> None:
-    """Show why each word of a sentence gets its tag."""
-    words = simtag.explain(simtag.Tagger.load(model), sentence, tokenized=tokenized)
-    if not words:
-        raise simtag.SimtagError("the sentence is empty; give some words")
-    if as_json:
-        return printing.as_json(words)
-    for word in words:
-        rival = (
-            f", then {word['runner_up']} {word['runner_up_probability']:.3f}"
-            if word["runner_up"]
-            else ""
-        )
-        print(f"{word['form']}  {word['tag']} {word['probability']:.3f}{rival}")
-        printing.table([], _explanation(word), "ll")
     return None

@@ -1,13 +1,14 @@
 """simtag thesaurus build, similar and export."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
-from simtag.errors import log
+from simtag.formats.options import TextOptions
+from simtag.system.errors import log
 
 app = typer.Typer(
     help="Build and look into a thesaurus of words with like contexts.",
@@ -18,39 +19,32 @@ File = Annotated[str, p.path("FILE", "A thesaurus.")]
 Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="Similar words for each word.")]
 
 
-@app.command()
 def build(
-    context: typer.Context,
     text: Annotated[list[str], p.path("TEXT...", "Files, folders or -, compressed or not.")],
     output: p.Output,
     min_count: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
-    format: p.From = None,
-    encoding: p.Encoding = "utf-8",
-    tokenized: p.Tokenized = False,
-    wrapped: p.Wrapped = False,
-    threads: p.Threads = None,
+    force: p.Force = False,
+    **options: Unpack[TextOptions],
 ) -> None:
     """Build a thesaurus from raw text."""
-    from simtag.archive import refuse_replacing
+    from simtag.formats.outputs import check_output
 
-    refuse_replacing(output, text)
-    thesaurus = simtag.Thesaurus.build(**p.given(context))
-    thesaurus.save(output)
+    check_output(output, "thesaurus", text, force)
+    thesaurus = simtag.Thesaurus.build(text, min_count=min_count, **options)
+    thesaurus.save(output, force=force)
     log.info(
         "Wrote %s: %s words from %s tokens.",
         output,
         f"{len(thesaurus):,}",
-        f"{thesaurus.about['tokens']:,}",
+        f"{thesaurus.info()['tokens']:,}",
     )
 
 
-@app.command()
 def similar(
     file: File,
     words: Annotated[list[str], p.path("WORD...", "Words to look up.")],
     n: Count = 10,
     as_json: p.Json = False,
-    threads: p.Threads = None,
 ) -> None:
     """Show similar words, their scores and the contexts that they share."""
     thesaurus = simtag.Thesaurus.load(file)
@@ -70,10 +64,12 @@ def similar(
             thesaurus.similar(word)  # Says why it is missing.
 
 
-@app.command()
-def export(file: File, output: p.Output, n: Count = 20, threads: p.Threads = None) -> None:
+def export(file: File, output: p.Output, n: Count = 20, force: p.Force = False) -> None:
     """Write word, neighbour and score as .tsv or .csv, or vectors as .vec."""
-    from simtag.files import refuse_overwrite
+    from simtag.formats.outputs import check_output
 
-    refuse_overwrite(output, [file])
-    simtag.Thesaurus.load(file).export(output, n)
+    check_output(output, "export", [file], force)
+    simtag.Thesaurus.load(file).export(output, n, force=force)
+
+
+p.register(app, build, similar, export)

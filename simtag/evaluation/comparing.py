@@ -1,11 +1,10 @@
 """Two taggers on one gold file."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from simtag import corpus
-from simtag.errors import SimtagError
+from logdice.compiled import Array
 from simtag.evaluation.scores import (
     CONFUSIONS,
     confusion_counts,
@@ -14,10 +13,13 @@ from simtag.evaluation.scores import (
     same,
     with_gold_tags,
 )
+from simtag.formats import corpus
 from simtag.formats.base import Reading
-from simtag.predicting import TAGS_ONLY
-from simtag.tagger import Tagger
-from thesaurus.compiled import Array
+from simtag.formats.options import ReadingOptions
+from simtag.system.errors import SimtagError
+from simtag.system.keywords import spelled_out
+from simtag.tagger.api import Tagger, pipeline_of
+from simtag.tagger.predicting import TAGS_ONLY
 
 RESAMPLES = 2000
 
@@ -33,23 +35,22 @@ def bootstrap(gains: Array, sizes: Array, seed: int) -> list[float]:
     return [float(x) for x in np.percentile(100 * totals[:, 0] / totals[:, 1], [2.5, 97.5])]
 
 
+@spelled_out
 def compare(
     first: Tagger,
     second: Tagger,
     gold: corpus.Annotated,
     *,
     seed: int = 0,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    columns: str | None = None,
+    **options: Unpack[ReadingOptions],
 ) -> dict[str, Any]:
     """Every difference is the second tagger's figure less the first's."""
-    batch = corpus.read(gold, Reading(format, encoding, columns))
-    tags, others = (with_gold_tags(tagger, batch).columns["tag"] for tagger in (first, second))
+    batch, both = corpus.read(gold, Reading.of(options)), (pipeline_of(first), pipeline_of(second))
+    tags, others = (with_gold_tags(tagger, batch).columns["tag"] for tagger in both)
     if not same(tags, others).all():
         raise SimtagError("the two models have different tagsets; score each with eval")
     scored, starts = ~tags.blank(), batch.offsets[:-1]
-    guesses = [tagger.annotate(batch, TAGS_ONLY)["tag"] for tagger in (first, second)]
+    guesses = [tagger.annotate(batch, TAGS_ONLY)["tag"] for tagger in both]
     hits = [same(guess, tags) for guess in guesses]
     gain = (hits[1].astype(int) - hits[0]) * scored
     before, after = (confusion_counts(tags[scored], guess[scored]) for guess in guesses)

@@ -2,23 +2,25 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
-from simtag import corpus, progress, training
-from simtag.errors import SimtagError, log
+from simtag.evaluation.options import CurveOptions
 from simtag.evaluation.scores import accuracy, with_gold_tags
-from simtag.evidence.raw import RawText
-from simtag.files import PathLike
+from simtag.formats import corpus
 from simtag.formats.base import Reading
-from simtag.options import COLUMNS, Options, as_tuple, for_methods
-from simtag.tagger import Paths, Tagger
+from simtag.methods.options import COLUMNS, Options, for_methods
+from simtag.raw.thesaurus import Thesaurus
+from simtag.system import progress
+from simtag.system.errors import SimtagError, log
+from simtag.system.keywords import as_tuple
+from simtag.system.paths import PathLike
+from simtag.tagger import training
+from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
-from simtag.thesaurus import Thesaurus
-from simtag.words.wordlist import read_word_lists
 
 SIZES = "1k,10k,100k,1M"
 HELD_OUT_SHARE, HELD_OUT_WORDS = 0.1, 50_000
@@ -26,7 +28,7 @@ RUNNING, CHOSEN = "running text", "chosen words"
 
 Point: TypeAlias = dict[str, Any]
 # Yields the corpus as it is annotated at each size.
-Sampler: TypeAlias = Callable[[Batch, list[int], RawText, int], Iterator[Batch]]
+Sampler: TypeAlias = Callable[[Batch, list[int], Resources, int], Iterator[Batch]]
 
 
 def parse_sizes(sizes: str | Iterable[int | str], available: int) -> list[int]:
@@ -61,7 +63,9 @@ def _hold_out(batch: Batch, seed: int) -> tuple[Batch, Batch]:
     return batch.select(np.setdiff1d(np.arange(len(tagged)), test)), batch.select(test)
 
 
-def running_text(batch: Batch, sizes: list[int], raw: RawText, repeat: int) -> Iterator[Batch]:
+def running_text(
+    batch: Batch, sizes: list[int], resources: Resources, repeat: int
+) -> Iterator[Batch]:
     """Whole sentences from the start or, in a repeat, in a random order."""
     tagged = np.add.reduceat(~batch.column("tag").blank(), batch.offsets[:-1])
     order = (
@@ -72,15 +76,17 @@ def running_text(batch: Batch, sizes: list[int], raw: RawText, repeat: int) -> I
 
 
 def _sources(
-    raw: Paths, thesauri: Sequence[Thesaurus | PathLike], encoding: str
-) -> dict[str, RawText]:
+    thesauri: Sequence[Thesaurus | PathLike], options: Mapping[str, Any]
+) -> dict[str, Resources]:
     sources = {}
     for number, thesaurus in enumerate(thesauri, 1):
         name = f"thesaurus {number}" if isinstance(thesaurus, Thesaurus) else os.fspath(thesaurus)
         names = [os.path.basename(str(other)) for other in thesauri]
         short = os.path.basename(name)
-        sources[short if names.count(short) == 1 else name] = RawText(raw, thesaurus, encoding)
-    return sources or {"raw text" if raw else "none": RawText(raw, None, encoding)}
+        sources[short if names.count(short) == 1 else name] = Resources.of(
+            {**options, "thesaurus": thesaurus}
+        )
+    return sources or {"raw text" if options.get("raw") else "none": Resources.of(options)}
 
 
 def curve(
@@ -90,33 +96,30 @@ def curve(
     test: corpus.Annotated | None = None,
     sizes: str | Iterable[int | str] = SIZES,
     methods: Sequence[str] = ("crf",),
-    raw: Paths = (),
     thesauri: Sequence[Thesaurus | PathLike] = (),
-    lexicon: Paths = (),
     repeats: int = 1,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    columns: str | None = None,
-    **options: Any,
+    **options: Unpack[CurveOptions],
 ) -> list[Point]:
     if repeats < 1:
         raise SimtagError("--repeats takes a number of at least 1")
     choices = for_methods(list(dict.fromkeys(as_tuple(methods))), {**options, "skip": COLUMNS})
-    reading, listed = Reading(format, encoding, columns), read_word_lists(lexicon, encoding)
-    batch = corpus.with_tags(corpus.read(annotated, reading), choices[0].tag_column)
+    reading = Reading.of(options)
+    batch = corpus.with_tags(corpus.read(annotated, reading), choices[0]["tag_column"])
     if not corpus.filled(batch, "tag"):
         raise corpus.no_tags(batch)
     batch, gold = (
-        _hold_out(batch, choices[0].seed) if test is None else (batch, corpus.read(test, reading))
+        _hold_out(batch, choices[0]["seed"])
+        if test is None
+        else (batch, corpus.read(test, reading))
     )
     batch, wanted = (
         replace(batch, columns={"tag": batch.columns["tag"]}),
         parse_sizes(sizes, _tagged_words(batch)),
     )
-    sources = _sources(raw or (), thesauri, encoding)
+    sources = _sources(thesauri, options)
 
-    def measure(sample: Batch, source: RawText, chosen: Options) -> float:
-        tagger = Tagger(*training.train(sample, listed, source, chosen, gold.words))
+    def measure(sample: Batch, source: Resources, chosen: Options) -> float:
+        tagger = training.train(sample, source, chosen, gold.words)
         advance(1)
         return accuracy(tagger, with_gold_tags(tagger, gold))
 
@@ -126,10 +129,10 @@ def curve(
         for name, source in sources.items():
             for order, sampler in samplers.items():
                 for repeat in range(repeats):
-                    samples = sampler(batch, wanted, source, repeat and repeat + choices[0].seed)
+                    samples = sampler(batch, wanted, source, repeat and repeat + choices[0]["seed"])
                     for size, sample in zip(wanted, samples, strict=False):
                         for chosen in choices:
-                            runs = points.setdefault((chosen.method, name, order, size), [])
+                            runs = points.setdefault((chosen["method"], name, order, size), [])
                             runs.append(measure(sample, source, chosen))
     lines = list(dict.fromkeys(key[:3] for key in points))
     return [

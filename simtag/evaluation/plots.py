@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from simtag.errors import SimtagError
-from simtag.files import PathLike, write_atomically
+from simtag.formats.outputs import replacing
+from simtag.system.errors import SimtagError
+from simtag.system.paths import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,7 +45,7 @@ def _draw(axes: "Axes", title: str, lines: Lines) -> None:
     axes.legend(handles, list(lines), loc="lower right", frameon=False)
 
 
-def plot(panels: dict[str, Lines], path: PathLike) -> None:
+def plot(panels: dict[str, Lines], path: PathLike, force: bool = False) -> None:
     """A panel for each title, side by side. Bars show one standard deviation."""
     import matplotlib
     from matplotlib.figure import Figure
@@ -57,5 +58,5 @@ def plot(panels: dict[str, Lines], path: PathLike) -> None:
         ):
             _draw(axes, title, lines)
         kind = plot_format(path)
-        with write_atomically(path) as stream:
+        with replacing(path, "plot", force) as stream:
             figure.savefig(stream, format=kind, metadata={"Date": None} if kind == "svg" else None)

@@ -1,43 +1,45 @@
 """Scoring a tagger against annotated text."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from simtag import corpus
+from logdice.compiled import Array
 from simtag.evaluation.segmentation import score_from_text
+from simtag.formats import corpus
 from simtag.formats.base import MORPHOLOGY, Reading
+from simtag.formats.options import ReadingOptions
 from simtag.morphology.epos import basic_tokens
-from simtag.predicting import TAGS_ONLY, Request
-from simtag.tagger import Tagger
+from simtag.system.keywords import spelled_out
+from simtag.tagger.api import Tagger, pipeline_of
+from simtag.tagger.pipeline import Pipeline
+from simtag.tagger.predicting import TAGS_ONLY, Request
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
-from simtag.words.spelling import spell
-from thesaurus.compiled import Array
 
 CONFUSIONS = 10
 CALIBRATION_BINS = 10
 MEASURES = ("precision", "recall", "f1")
 
 
-def with_gold_tags(tagger: Tagger, gold: Batch) -> Batch:
+def with_gold_tags(pipeline: Pipeline, gold: Batch) -> Batch:
     """Its column "tag" is the one whose tags are most like the tagger's, in their spelling."""
-    known = Strings.of([tag.upper() for tag in tagger.tags]).hashes()
+    known = Strings.of([tag.upper() for tag in pipeline.tags]).hashes()
 
     def overlap(name: str) -> tuple[int, bool]:
         distinct, numbers = gold.column(name).distinct()
         shared = np.isin(distinct.map(str.upper).hashes(), known)
-        return int(shared[numbers].sum()), name == tagger.tag_column
+        return int(shared[numbers].sum()), name == pipeline.tag_column
 
     filled = [name for name in ("upos", "xpos") if corpus.filled(gold, name)]
     chosen = max(filled, key=overlap) if filled and "tag" not in gold.columns else None
     gold = corpus.with_tags(gold, chosen)
     if not corpus.filled(gold, "tag"):
         raise corpus.no_tags(gold)
-    if tagger.tokenizer.basic:
+    if pipeline.tokenizer.basic:
         gold = basic_tokens(gold)
-    own, spellings = set(tagger.tags), {tag.upper(): tag for tag in tagger.tags}
+    own, spellings = set(pipeline.tags), {tag.upper(): tag for tag in pipeline.tags}
     gold.columns["tag"] = gold.columns["tag"].map(
         lambda t: t if t in own else spellings.get(t.upper(), t)
     )
@@ -52,9 +54,9 @@ def percent(hits: Array) -> float | None:
     return 100 * float(hits.mean()) if len(hits) else None
 
 
-def accuracy(tagger: Tagger, gold: Batch) -> float:
+def accuracy(pipeline: Pipeline, gold: Batch) -> float:
     """Over the tagged words of a batch whose tags are in the column "tag"."""
-    hits = same(tagger.annotate(gold, TAGS_ONLY)["tag"], gold.columns["tag"])
+    hits = same(pipeline.annotate(gold, TAGS_ONLY)["tag"], gold.columns["tag"])
     return percent(hits[~gold.columns["tag"].blank()]) or 0.0
 
 
@@ -96,23 +98,25 @@ def _column_accuracy(name: str, predicted: Strings, gold: Strings) -> float | No
     return percent(same(predicted, gold)[~gold.blank()])
 
 
+@spelled_out
 def evaluate(
     tagger: Tagger,
     gold: corpus.Annotated,
     *,
     from_text: bool = False,
-    format: str | None = None,
-    encoding: str = "utf-8",
-    columns: str | None = None,
+    **options: Unpack[ReadingOptions],
 ) -> dict[str, Any]:
     """Scores in percent, over the words that have a gold tag. docs/evaluation.md lists the keys."""
-    batch = with_gold_tags(tagger, corpus.read(gold, Reading(format, encoding, columns)))
+    pipeline = pipeline_of(tagger)
+    batch = with_gold_tags(pipeline, corpus.read(gold, Reading.of(options)))
     scored = ~batch.columns["tag"].blank()
-    predicted = {k: v[scored] for k, v in tagger.annotate(batch, Request(confidence=True)).items()}
+    predicted = {
+        k: v[scored] for k, v in pipeline.annotate(batch, Request(confidence=True)).items()
+    }
     tags = batch.columns["tag"][scored]
     hits, confusions = same(predicted["tag"], tags), confusion_counts(tags, predicted["tag"])
     types, numbers = batch.words[scored].distinct()
-    slots, lexicon = spell(types), tagger.model.lexicon
+    slots, lexicon = pipeline.model.spell(types), pipeline.model.lexicon
     known, ambiguous = lexicon.knows(slots), (lexicon.counts(slots) >= 1).sum(axis=1) > 1
     groups = {"known": known[numbers], "unknown": ~known[numbers], "ambiguous": ambiguous[numbers]}
     table = per_tag(confusions)
@@ -143,4 +147,4 @@ def evaluate(
             for (tag, guess), count in mistakes[:CONFUSIONS]
         ],
     }
-    return report | {"from_text": score_from_text(tagger, batch)} if from_text else report
+    return report | {"from_text": score_from_text(pipeline, batch)} if from_text else report

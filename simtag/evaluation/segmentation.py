@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simtag.formats.text import sentence_texts
-from simtag.predicting import TAGS_ONLY
-from simtag.tagger import Tagger
+from simtag.tagger.pipeline import Pipeline
+from simtag.tagger.predicting import TAGS_ONLY
 from simtag.text.batch import Batch
 from simtag.text.strings import offsets_of
 from simtag.text.tokenizer import PARAGRAPHS
@@ -115,7 +115,7 @@ def f1_scores(gold: Batch, system: Batch) -> dict[str, float]:
     return scores | {"words": 200 * len(pairs) / words, "tags": 200 * int(right.sum()) / words}
 
 
-def score_from_text(tagger: Tagger, gold: Batch) -> dict[str, float]:
-    system = tagger.split(running_text(gold), PARAGRAPHS)
-    system.columns.update(tagger.annotate(system, TAGS_ONLY))
+def score_from_text(pipeline: Pipeline, gold: Batch) -> dict[str, float]:
+    system = pipeline.split(running_text(gold), PARAGRAPHS)
+    system.columns.update(pipeline.annotate(system, TAGS_ONLY))
     return f1_scores(gold, system)

@@ -1,17 +1,24 @@
 """What the formats have in common."""
 
-from collections.abc import Callable, Iterator
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeAlias
+from pathlib import Path
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from simtag import limits
-from simtag.errors import error_at
+from logdice.compiled import Array
+from simtag.formats.options import LayoutOptions, Settings, TextOptions
+from simtag.system import limits
+from simtag.system.errors import error_at
+from simtag.system.files import Source
+from simtag.system.keywords import check_choices, only
+from simtag.system.paths import PathLike
 from simtag.text.batch import NO_MULTIWORDS, Batch
 from simtag.text.strings import Strings, offsets_of, ranges
 from simtag.text.tokenizer import PARAGRAPHS, Layout, Tokenizer
-from thesaurus.compiled import Array
 
 # What a tagger adds to each word: "tag", and perhaps MORPHOLOGY and EXTRAS.
 Columns: TypeAlias = dict[str, Strings]
@@ -20,7 +27,23 @@ EXTRAS = ("confidence", "alternatives", "unknown")
 
 # A reader yields jobs, so that other threads can do the parsing.
 Jobs: TypeAlias = Iterator[Callable[[], Batch]]
-Writer: TypeAlias = Callable[[Batch, Columns], Array]
+# The batches of an output in order, each with the columns to add to it.
+Results: TypeAlias = Iterable[tuple[Batch, Columns]]
+
+# Further columns of annotation. CHOICES holds the competing tags of a word whose "tag" is `_`,
+# with OR between them. PLACE says where a word is in the user's own tool, where a line would not.
+CHOICES, OR, PLACE = "choices", "\x1f", "place"
+
+# What a format's first bytes say. A file's ending counts for between LIKELY and CERTAIN.
+UNLIKE, LIKELY, CERTAIN = 0, 1, 4
+
+
+def _settings(given: Settings) -> dict[str, str]:
+    """A value without a key has the key ""."""
+    if isinstance(given, Mapping):
+        return {os.fspath(key): value for key, value in given.items()}
+    items = (item.rpartition("=") for item in ([given] if isinstance(given, str) else given))
+    return {key.strip(): value.strip() for key, _, value in items}
 
 
 @dataclass(frozen=True)
@@ -28,13 +51,91 @@ class Reading:
     """How to read input. `annotated` input has to have tags, so it is never plain text."""
 
     format: str | None = None
-    encoding: str = "utf-8"
+    encodings: Mapping[str, str] = field(default_factory=dict)
     columns: str | None = None
+    tiers: Mapping[str, str] = field(default_factory=dict)
+    markers: Mapping[str, str] = field(default_factory=dict)
+    unit: str = "word"
+    tag_map: PathLike | None = None
     layout: Layout = PARAGRAPHS
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     annotated: bool = False
+    as_raw: bool = False  # Only the words are wanted, for counting.
     live: bool = False  # Pipes are answered as they come.
     tags_if_any: bool = False  # Even a .txt file is told by its content.
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Reading":
+        """From those of a function's options that are `TextOptions`."""
+        given = only(TextOptions, options)
+        check_choices(TextOptions, given)
+        return cls(
+            given["format"],
+            _settings(given["encoding"]),
+            given["columns"],
+            _settings(given["tier"]),
+            _settings(given["marker"]),
+            given["unit"],
+            given["tag_map"],
+            Layout(**only(LayoutOptions, given)),
+        )
+
+    def for_others(self) -> "Reading":
+        """For the files of options such as --raw, which --from and --columns do not describe."""
+        return replace(self, format=None, columns=None, layout=PARAGRAPHS)
+
+    def open(self, path: str) -> Source:
+        """With the encoding named for the file, or else for the nearest folder above it."""
+        named = {os.path.abspath(place): name for place, name in self.encodings.items() if place}
+        above = (Path(os.path.abspath(path)) / "_").parents if named else ()
+        own = (named[str(place)] for place in above if str(place) in named)
+        encoding = next(own, self.encodings.get("", "utf-8"))
+        return Source(path, encoding, self.live and not os.path.isfile(path))
+
+
+@dataclass(frozen=True)
+class Writing:
+    tag_column: str = "upos"  # Of CoNLL-U.
+    guessed: bool = True  # The columns are a model's. In `convert` they are the input's own.
+
+
+Writer: TypeAlias = Callable[[Results, IO[bytes], Writing], None]
+
+
+@dataclass(frozen=True)
+class Format:
+    """All that the rest of simtag knows of a format."""
+
+    name: str
+    endings: tuple[str, ...]
+    contents: str  # For the table in the docs.
+    read: Callable[[Source, Reading], Jobs] | None = None
+    recognise: Callable[[Source, Reading], int] = lambda source, reading: UNLIKE
+    write: Writer | None = None
+    # Among "tag", MORPHOLOGY, EXTRAS, "multiwords", "spacing" and "documents".
+    holds: Collection[str] = ()
+    # The output is a copy of one input of this format, which the reader left in `Batch.original`.
+    edits_copy: bool = False
+    # Reads it as a word list, with a row for each word and tag. Without this, `read` serves.
+    entries: Callable[[Source, Reading], Batch] | None = None
+
+
+def batchwise(make: Callable[[Writing], Callable[[Batch, Columns], Array]]) -> Writer:
+    """A writer from a function that gives each batch's bytes."""
+
+    def write(results: Results, stream: IO[bytes], writing: Writing) -> None:
+        render = make(writing)
+        for batch, columns in results:
+            stream.write(render(batch, columns).data)
+            stream.flush()
+            del batch, columns  # Not held while the next is made.
+
+    return write
+
+
+def most(pattern: str, among: list[str], share: float = 0.8) -> bool:
+    """Whether more than this share of the strings match."""
+    return sum(map(bool, map(re.compile(pattern).fullmatch, among))) > share * len(among)
 
 
 class TextOrigin(NamedTuple):

@@ -1,5 +1,7 @@
 """CoNLL-U. A file that was read is written back with only the predicted columns changed."""
 
+import re
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -7,24 +9,30 @@ import numpy as np
 from conllu import Metadata, Token, TokenList
 from conllu.parser import DEFAULT_FIELDS, parse_dict_value
 
-from simtag.files import Block, Source
+from logdice.compiled import Array, kernel
 from simtag.formats.base import (
+    CERTAIN,
     EXTRAS,
+    MORPHOLOGY,
+    UNLIKE,
     Columns,
+    Format,
     Jobs,
     Reading,
-    Writer,
+    Writing,
     at_sentence_starts,
+    batchwise,
     line_ends,
+    most,
     or_any_line,
     paragraphs,
     sentence_offsets,
 )
 from simtag.formats.grid import Grid
 from simtag.formats.text import sentence_texts
+from simtag.system.files import Block, Source
 from simtag.text.batch import Batch, Multiwords
 from simtag.text.strings import Strings, ranges
-from thesaurus.compiled import Array, kernel
 
 FORM, MISC = map(DEFAULT_FIELDS.index, ("form", "misc"))
 ANNOTATION = {name: DEFAULT_FIELDS.index(name) for name in ("lemma", "upos", "xpos", "feats")}
@@ -169,8 +177,8 @@ def _filled(values: Strings) -> Strings:
     return values.replaced(empty, Strings.repeat("_", len(empty)))
 
 
-def writer(tag_column: str) -> Writer:
-    written = 0
+def _renderer(writing: Writing) -> Callable[[Batch, Columns], Array]:
+    written, tag_column = 0, writing.tag_column
     unfinished: str | None = None
 
     def write(batch: Batch, columns: Columns) -> Array:
@@ -193,7 +201,7 @@ def writer(tag_column: str) -> Writer:
 
 
 def token_lists(batch: Batch, columns: Columns, tag_column: str) -> list[TokenList]:
-    """The same sentences as `writer` gives, as the conllu library's objects."""
+    """The same sentences as a file holds, as the conllu library's objects."""
     glued = np.zeros(len(batch), np.intp) if batch.glued is None else batch.glued.astype(np.intp)
     firsts, sizes, forms = batch.multiwords
     spacing = Strings.of(["_", NO_SPACE])
@@ -222,3 +230,20 @@ def token_lists(batch: Batch, columns: Columns, tag_column: str) -> list[TokenLi
             tokens[-1].update(zip(values, row, strict=True))
         sentences.append(TokenList(tokens, Metadata(sent_id=str(len(sentences) + 1), text=text)))
     return sentences
+
+
+def _recognise(source: Source, reading: Reading) -> int:
+    body = [line for line in source.lines if not line.startswith("#")]
+    rows = most(r"\d+([-.]\d+)?(\t[^\t]*){9}", body, 0.4)
+    return CERTAIN if rows or re.match(r"\s*# (sent_id|newdoc)\b", source.head) else UNLIKE
+
+
+FORMAT = Format(
+    "conllu",
+    (".conllu",),
+    "Universal Dependencies",
+    read,
+    _recognise,
+    batchwise(_renderer),
+    {"tag", *MORPHOLOGY, *EXTRAS, "multiwords", "spacing"},
+)

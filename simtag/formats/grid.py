@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simtag.errors import error_at
-from simtag.files import Block
+from logdice.compiled import Array, helper, kernel
 from simtag.formats.base import check_token_lengths
+from simtag.system.errors import error_at
+from simtag.system.files import Block
 from simtag.text.strings import Strings, byte_array, copy_bytes
-from thesaurus.compiled import Array, helper, kernel
 
 _TAB, _LF, _CR = b"\t\n\r"
 

@@ -1,19 +1,33 @@
 """JSON Lines: a sentence a line, with its text, its tokens and their character offsets."""
 
 import json
+import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simtag.errors import error_at
-from simtag.files import Block, Source
+from logdice.compiled import Array
 from simtag.formats import base, text
-from simtag.formats.base import MORPHOLOGY, Columns, Jobs, Reading, TextOrigin, Writer
+from simtag.formats.base import (
+    EXTRAS,
+    LIKELY,
+    MORPHOLOGY,
+    UNLIKE,
+    Columns,
+    Format,
+    Jobs,
+    Reading,
+    TextOrigin,
+    Writing,
+    batchwise,
+)
+from simtag.system.errors import error_at
+from simtag.system.files import Block, Source
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, byte_array, offsets_of
-from thesaurus.compiled import Array
 
 Record = dict[str, Any]
 _SHAPE = 'each line must be an object with "text", or with "tokens" that each have a "form"'
@@ -94,7 +108,7 @@ def _records(batch: Batch, offset: int = 0) -> list[Record]:
     ]
 
 
-def writer() -> Writer:
+def _renderer(writing: Writing) -> Callable[[Batch, Columns], Array]:
     offset = 0
 
     def write(batch: Batch, columns: Columns) -> Array:
@@ -118,3 +132,14 @@ def writer() -> Writer:
         return byte_array(lines.encode(errors="backslashreplace"))
 
     return write
+
+
+FORMAT = Format(
+    "jsonl",
+    (".jsonl", ".ndjson"),
+    "A JSON object a line",
+    read,
+    lambda source, reading: LIKELY if re.match(r'\s*\{\s*"', source.head) else UNLIKE,
+    batchwise(_renderer),
+    {"tag", *MORPHOLOGY, *EXTRAS, "spacing"},
+)

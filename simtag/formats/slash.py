@@ -1,17 +1,28 @@
 """A sentence a line, as word/TAG word/TAG. The last slash separates."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from simtag.errors import SimtagError, error_at
-from simtag.files import Block, Source
+from logdice.compiled import Array
 from simtag.formats import base
-from simtag.formats.base import Columns, Jobs, Reading, Writer
+from simtag.formats.base import (
+    LIKELY,
+    UNLIKE,
+    Columns,
+    Format,
+    Jobs,
+    Reading,
+    Writing,
+    batchwise,
+    most,
+)
+from simtag.system.errors import SimtagError, error_at
+from simtag.system.files import Block, Source
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
-from thesaurus.compiled import Array
 
 # A space inside a word is written as a figure space, which does not separate tokens.
 _INNER_SPACE = "\u2007"
@@ -40,7 +51,7 @@ def _parse(name: str, block: Block) -> Batch:
     return batch
 
 
-def writer() -> Writer:
+def _renderer(writing: Writing) -> Callable[[Batch, Columns], Array]:
     def write(batch: Batch, columns: Columns) -> Array:
         if columns.keys() & base.EXTRAS:
             raise SimtagError("word/TAG lines hold only tags; choose another format with --to")
@@ -53,3 +64,21 @@ def writer() -> Writer:
         return Strings.zip(len(batch), words, "/", tags, base.line_ends(batch, " ", "\n")).data
 
     return write
+
+
+def _recognise(source: Source, reading: Reading) -> int:
+    words = " ".join(source.lines).split()
+    capitals = len(words) > 2 and most(r".+/[^/a-z\d][^/a-z]*", words)
+    hopeful = reading.annotated or reading.tags_if_any
+    return LIKELY if most(r".+/[^/]+", words) and (hopeful or capitals) else UNLIKE
+
+
+FORMAT = Format(
+    "slash",
+    (".slash",),
+    "A sentence a line, as `word/TAG`; the last slash separates",
+    read,
+    _recognise,
+    batchwise(_renderer),
+    {"tag"},
+)

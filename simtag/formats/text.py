@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from simtag import limits
-from simtag.errors import error_at
-from simtag.files import BLOCK_BYTES, Block, Source
+from logdice.compiled import Array
 from simtag.formats.base import (
+    Format,
     Jobs,
     Reading,
     TextOrigin,
@@ -17,10 +16,12 @@ from simtag.formats.base import (
     paragraphs,
     whole_lines,
 )
+from simtag.system import limits
+from simtag.system.errors import error_at
+from simtag.system.files import BLOCK_BYTES, Block, Source
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, byte_array
 from simtag.text.tokenizer import unsegmented
-from thesaurus.compiled import Array
 
 
 def read(source: Source, reading: Reading) -> Jobs:
@@ -80,3 +81,6 @@ def sentence_texts(batch: Batch) -> tuple[Strings, Strings]:
         gaps.ends[glued] = gaps.starts[glued]
     text = Strings.zip(len(tokens), tokens, gaps)
     return Strings.lines(text.data), Strings(text.data, text.starts, text.starts + tokens.lengths)
+
+
+FORMAT = Format("text", (".txt",), "[Plain text](tokenizer.md)", read)

@@ -2,19 +2,33 @@
 
 import html
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from simtag.files import Block, Source
-from simtag.formats import base, table
-from simtag.formats.base import MORPHOLOGY, Columns, Jobs, Reading, Writer
+from logdice.compiled import Array
+from simtag.formats import base
+from simtag.formats.base import (
+    EXTRAS,
+    LIKELY,
+    MORPHOLOGY,
+    UNLIKE,
+    Columns,
+    Format,
+    Jobs,
+    Reading,
+    Writing,
+    batchwise,
+    most,
+)
 from simtag.formats.grid import Grid
-from simtag.formats.roles import Roles, find_roles
+from simtag.formats.tables import table
+from simtag.formats.tables.roles import Roles, find_roles
+from simtag.system.files import Block, Source
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
-from thesaurus.compiled import Array
 
 STRUCTURE = re.compile(r"<[/?!]?([^\W\d][\w.:-]*|--)[^\t]*>")
 _ENDS_SENTENCE = {"s", "p", "doc", "text", "sentence", "paragraph", "head", "div", "u", "file"}
@@ -88,7 +102,7 @@ def _parse(name: str, block: Block, roles: Roles) -> Batch:
     )
 
 
-def writer() -> Writer:
+def _renderer(writing: Writing) -> Callable[[Batch, Columns], Array]:
     def write(batch: Batch, columns: Columns) -> Array:
         batch, columns = base.as_typed(batch, columns)
         columns = {name: _escaped(cells) for name, cells in columns.items()}
@@ -105,3 +119,20 @@ def writer() -> Writer:
         ).data
 
     return write
+
+
+def _recognise(source: Source, reading: Reading) -> int:
+    tokens = [line for line in source.lines if not STRUCTURE.fullmatch(line)]
+    opens = bool(source.lines) and STRUCTURE.fullmatch(source.lines[0])
+    return LIKELY if opens and (not tokens or most(r"\S+(\t.*)?", tokens)) else UNLIKE
+
+
+FORMAT = Format(
+    "vertical",
+    (".vert", ".vrt", ".vertical"),
+    "Sketch Engine, CWB and TreeTagger",
+    read,
+    _recognise,
+    batchwise(_renderer),
+    {"tag", *MORPHOLOGY, *EXTRAS, "spacing"},
+)

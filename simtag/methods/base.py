@@ -5,16 +5,17 @@ from typing import Protocol, Self, TypeAlias
 
 import numpy as np
 
-from simtag.archive import State
-from simtag.evidence.raw import Evidence
-from simtag.options import Options
+from logdice.compiled import Array
+from simtag.features.hints import Hints
+from simtag.features.lexicon import Lexicon
+from simtag.features.listed import Limits
+from simtag.methods.options import Options
+from simtag.raw.evidence import Evidence
+from simtag.raw.space import Space
+from simtag.system.archive import State
 from simtag.text.batch import Batch
+from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
-from simtag.words.lexicon import Lexicon
-from simtag.words.space import Space
-from simtag.words.spelling import spell
-from simtag.words.wordlist import Limits
-from thesaurus.compiled import Array
 
 UNTAGGED = -1
 
@@ -25,6 +26,7 @@ Table: TypeAlias = tuple[Array, ...]
 @dataclass
 class Training:
     corpus: Batch
+    tags: list[str]
     labels: Array  # A tag number for each word, or UNTAGGED.
     lexicon: Lexicon
     limits: Limits | None
@@ -32,18 +34,25 @@ class Training:
     options: Options
     # For a model that is not kept: the only words, beyond the corpus's, that it will meet.
     needed: Strings | None = None
+    hints: Hints | None = None
+
+    @property
+    def spelling(self) -> Spelling:
+        return self.lexicon.spelling
 
     def rows_needed(self, space: Space, *more: Strings) -> Array | None:
         """The rows of the words that the model will meet, or None for all."""
         if self.needed is None:
             return None
         words = Strings.chain([self.corpus.words, self.needed, *more]).distinct()[0]
-        return np.unique(space.rows(spell(words)))
+        return np.unique(space.rows(self.spelling.slots(words)))
 
     def relabelled(self, labels: Array) -> "Training":
         """The same corpus with other labels, for a model that will tag only this corpus."""
         listed = self.limits.listed if self.limits else None
-        lexicon = Lexicon.of_corpus(self.corpus.words, labels, self.lexicon.size, listed)
+        lexicon = Lexicon.of_corpus(
+            self.spelling, self.corpus.words, labels, self.lexicon.size, listed
+        )
         return replace(self, labels=labels, lexicon=lexicon, needed=self.corpus.words[:0])
 
 
@@ -52,9 +61,6 @@ class Method(Protocol):
 
     # As `chain` takes them, or None if each word is decided alone.
     transitions: Array | None
-
-    @classmethod
-    def train(cls, training: Training) -> Self: ...
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> Self: ...
@@ -67,3 +73,14 @@ class Method(Protocol):
 
     def score(self, table: Table, ids: Array, offsets: Array) -> Array:
         """A float32 log-score for each token and tag. `ids` are the tokens' rows in `table`."""
+
+    def similar(self, slots: Array) -> tuple[Array, Array] | None:
+        """The lexicon's keys most like each word by context (-1 pads), and their similarities."""
+        return None
+
+    def reasons(self, sentence: Strings, here: int, ranked: Array) -> dict[str, float]:
+        """How far a word's lead over its runner-up falls when each kind of evidence is taken away.
+
+        `ranked` has the two likeliest tags of each word of the sentence.
+        """
+        return {}

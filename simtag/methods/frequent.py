@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from simtag.archive import State
-from simtag.methods.base import Table, Training
-from simtag.words.lexicon import Lexicon
-from thesaurus.compiled import Array
+from logdice.compiled import Array
+from simtag.features.lexicon import Lexicon
+from simtag.methods.base import Method, Table, Training
+from simtag.system.archive import State
 
 
 def log_shares(counts: Array, prior: Array) -> Array:
@@ -18,7 +18,7 @@ def log_shares(counts: Array, prior: Array) -> Array:
 
 
 @dataclass
-class Frequent:
+class Frequent(Method):
     lexicon: Lexicon
     transitions: Array | None = None
 

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from simtag.archive import State
-from simtag.methods.base import UNTAGGED, Table, Training
+from logdice.compiled import Array
+from simtag.features.lexicon import Lexicon
+from simtag.methods.base import UNTAGGED, Method, Table, Training
+from simtag.system.archive import State
+from simtag.text import spelling
 from simtag.text.hashing import Index, combine
-from simtag.words import spelling
-from simtag.words.lexicon import Lexicon
-from thesaurus.compiled import Array
 
 RARE = 10  # Words seen at most this often teach the suffix model.
 SUFFIX_PRIOR = 3  # Observations' worth of trust in the next shorter suffix.
@@ -43,13 +43,13 @@ def _endings(slots: Array) -> list[Array]:
 
 
 @dataclass
-class Hmm:
+class Hmm(Method):
     lexicon: Lexicon
     transitions: Array | None
 
     @classmethod
     def train(cls, training: Training) -> Self:
-        size, order = training.lexicon.size, training.options.order or 3
+        size, order = training.lexicon.size, training.options["order"] or 3
         transitions = _transitions(training.labels, training.corpus.offsets, size, order)
         return cls(training.lexicon, transitions)
 
@@ -65,7 +65,10 @@ class Hmm:
         forms = self.lexicon.forms
         rare = np.flatnonzero(forms.totals[:-1] <= RARE)
         index, shares = Index(), forms.shares[rare]
-        numbers = [index.add(ending)[0] for ending in _endings(spelling.spell(forms.words[rare]))]
+        numbers = [
+            index.add(ending)[0]
+            for ending in _endings(self.lexicon.spelling.slots(forms.words[rare]))
+        ]
         counts = np.zeros((index.size + 1, self.lexicon.size), np.float32)
         for level in numbers:
             np.add.at(counts, level[level >= 0], shares[level >= 0])

@@ -6,16 +6,16 @@ from typing import Self
 
 import numpy as np
 
-from simtag.archive import State
-from simtag.evidence.neighbours import Neighbours, Shortlists
-from simtag.methods.base import Table, Training
+from logdice.compiled import Array
+from simtag.features.lexicon import Lexicon
+from simtag.features.neighbours import Neighbours, Shortlists
+from simtag.methods.base import Method, Table, Training
 from simtag.methods.frequent import log_shares
+from simtag.raw.counting import SEEN
+from simtag.raw.space import Space
+from simtag.system.archive import State
+from simtag.text import spelling
 from simtag.text.hashing import Index, combine
-from simtag.words import spelling
-from simtag.words.counting import SEEN
-from simtag.words.lexicon import Lexicon
-from simtag.words.space import Space
-from thesaurus.compiled import Array
 
 SHORTLIST = 20
 # The vote by spelling weighs this much, plus this much more for a word that raw text lacks.
@@ -23,7 +23,7 @@ SPELLING_WEIGHT, RARE_SPELLING_WEIGHT = 0.3, 2.0
 
 
 @dataclass
-class Kernel:
+class Kernel(Method):
     lexicon: Lexicon
     space: Space
     neighbours: Neighbours
@@ -32,17 +32,17 @@ class Kernel:
     @classmethod
     def train(cls, training: Training) -> Self:
         options, evidence = training.options, training.evidence
-        space = evidence.space(options.vectors, alone=True)
+        space = evidence.space(options["vectors"], alone=True)
         shortlists = Shortlists(
             training.lexicon,
             space,
-            options.search or "annoy",
-            options.seed,
+            options["search"] or "annoy",
+            options["seed"],
             training.rows_needed(space),
             SHORTLIST,
         )
         neighbours = (
-            shortlists.by_cosine() if options.vectors else shortlists.by_logdice(evidence.thesaurus)
+            shortlists.by_cosine() if options["vectors"] else shortlists.by_logdice(evidence.usage)
         )
         return cls(training.lexicon, space.without_vectors(), neighbours)
 
@@ -64,7 +64,7 @@ class Kernel:
     def _odds(self) -> tuple[Index, Array]:
         """For each look, how much likelier it makes each tag among annotated types."""
         forms = self.lexicon.forms
-        slots = spelling.spell(forms.words)
+        slots = self.lexicon.spelling.slots(forms.words)
         index = Index()
         looks, _ = index.add(self._looks(slots, self.space.rows(slots)))
         counts = np.zeros((index.size + 1, self.lexicon.size))
@@ -83,6 +83,9 @@ class Kernel:
         votes = votes * ratios + 0.3 * shares
         counts = self.lexicon.counts(slots)
         return (log_shares(np.where(counts.any(axis=1, keepdims=True), counts, votes), votes),)
+
+    def similar(self, slots: Array) -> tuple[Array, Array] | None:
+        return self.neighbours.by_context(self.space.rows(slots))
 
     def score(self, table: Table, ids: Array, offsets: Array) -> Array:
         return table[0].take(ids, axis=0)

@@ -8,17 +8,17 @@ from functools import cached_property
 
 import numpy as np
 
-from simtag import chain
-from simtag.archive import State
-from simtag.network import features as f
-from simtag.network.encoder import Encoder, Window
-from simtag.network.features import Features
+from logdice.compiled import Array
+from simtag.features import words as f
+from simtag.features.cache import Rows, TypeCache
+from simtag.features.lexicon import Lexicon
+from simtag.features.words import Features
+from simtag.learning import chain
+from simtag.learning.encoder import Encoder, Window
+from simtag.system.archive import State
+from simtag.text import spelling
 from simtag.text.hashing import Index, combine
 from simtag.text.strings import Strings, ranges
-from simtag.words import spelling
-from simtag.words.cache import Rows, TypeCache
-from simtag.words.lexicon import Lexicon
-from thesaurus.compiled import Array
 
 # A token's codes. GOVERNOR is the last frequent word before it, such as a preposition.
 TAG, WORD, ENDING, GOVERNOR = range(4)
@@ -96,7 +96,7 @@ class Analyser:
             words = features.describe(slots)
             return encoder.describe(words), words.codes, slots[:, spelling.KEY]
 
-        return TypeCache(describe)
+        return TypeCache(features.lexicon.spelling.slots, describe)
 
     def predict(self, words: Strings, offsets: Array, tags: Array) -> tuple[Array, Array]:
         (rows, codes, keys), ids = self._cache.lookup(words)

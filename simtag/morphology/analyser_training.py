@@ -3,17 +3,17 @@
 import numpy as np
 from scipy import sparse
 
-from simtag import chain
+from logdice.compiled import Array
+from simtag.features.words import Features
+from simtag.learning import chain
+from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
+from simtag.learning.optimisers import Adam
 from simtag.methods.base import UNTAGGED, Training
 from simtag.morphology.analyser import Analyser, by_tag, token_pairs
-from simtag.network.features import Features
-from simtag.network.learner import Dropout, Examples, Learner, Recipe, pieces
-from simtag.network.optimisers import Adam
+from simtag.text import spelling
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index, combine
 from simtag.text.strings import Strings, offsets_of
-from simtag.words import spelling
-from thesaurus.compiled import Array
 
 WIDTH = 64
 SEEN_BONUS, LISTED_BONUS = 1.0, 50.0
@@ -123,8 +123,8 @@ def train(training: Training, both: Batch, tags: Array, names: list[str]) -> tup
     """`both` is the corpus followed by any listed words. Also returns each word's analysis."""
     options, lexicon = training.options, training.lexicon
     values, firsts, analyses = _inventory(both, tags, names, lexicon.size)
-    features = Features(lexicon, training.evidence.space(options.vectors), [], [])
-    slots, all_ids = spelling.type_slots(both.words)
+    features = Features(lexicon, training.evidence.space(options["vectors"]), [], [])
+    slots, all_ids = training.spelling.type_slots(both.words)
     # Listed words have no context, so they are learned from only if nothing else is analysed.
     useful = analyses >= 0
     useful[len(training.corpus) :] &= not useful[: len(training.corpus)].any()
@@ -133,7 +133,7 @@ def train(training: Training, both: Batch, tags: Array, names: list[str]) -> tup
     pairs = token_pairs(words.codes, ids, offsets, tags[positions])
     examples = Examples(words, ids, offsets, pairs, np.ones(len(offsets) - 1, np.float32))
     learner = Learner(
-        examples, _recipe(int(useful.sum()), len(ids)), np.random.default_rng(options.seed)
+        examples, _recipe(int(useful.sum()), len(ids)), np.random.default_rng(options["seed"])
     )
     output = _fit(
         learner, _attributes(values, firsts), firsts, tags[positions], analyses[positions]

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logdice.compiled import Array, kernel
+from logdice.nearest import offer
 from simtag.text.hashing import ABSENT, Index, combine, find
+from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings, offsets_of
-from simtag.words import spelling
-from thesaurus.compiled import Array, kernel
-from thesaurus.nearest import offer
 
 CASINGS: tuple[Callable[[str], str], ...] = (str.lower, str.capitalize, str)
 _TRUST = 2.0  # Each different edit in a context counts this much towards asking a vaguer one.
@@ -75,6 +75,7 @@ def _contexts(slots: Array, tags: Array, analyses: Array, edge: list[int]) -> Ar
 class EdgeModel:
     """The swaps at one end of words, and how many word types took each in each context."""
 
+    spelling: Spelling
     edge: list[int]
     swaps: list[tuple[str, str]]
     contexts: Array
@@ -85,6 +86,7 @@ class EdgeModel:
     @classmethod
     def train(
         cls,
+        spelling: Spelling,
         edge: list[int],
         swaps: list[tuple[str, str]],
         slots: Array,
@@ -100,7 +102,7 @@ class EdgeModel:
         )
         sizes = np.bincount(pairs >> 32)
         table = offsets_of(sizes).astype(np.int32), pairs.astype(np.int32), counts.astype(np.int32)
-        return cls(edge, list(numbers), hashes.ravel()[firsts], *table)
+        return cls(spelling, edge, list(numbers), hashes.ravel()[firsts], *table)
 
     def state(self) -> list[object]:
         return [self.edge, self.swaps, self.contexts, self.firsts, self.choices, self.counts]
@@ -113,7 +115,7 @@ class EdgeModel:
         return (
             Index(self.contexts).slots,
             slots,
-            spelling.spell(Strings.of(cuts))[np.arange(len(cuts)), slots],
+            self.spelling.slots(Strings.of(cuts))[np.arange(len(cuts)), slots],
         )
 
     def likeliest(

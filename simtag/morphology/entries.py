@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logdice.compiled import Array
+from simtag.features.lexicon import LISTED
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index, combine
-from simtag.text.normalise import forms_and_keys
+from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
-from simtag.words.lexicon import LISTED
-from thesaurus.compiled import Array
 
 
 class Entries(NamedTuple):
@@ -22,7 +22,7 @@ class Entries(NamedTuple):
 
     @classmethod
     def of(
-        cls, both: Batch, tags: Array, analyses: Array, annotated: int
+        cls, spelling: Spelling, both: Batch, tags: Array, analyses: Array, annotated: int
     ) -> tuple["Entries", Array]:
         """From the corpus followed by the listed words. Also returns how often each was seen."""
         tagged = np.flatnonzero(tags >= 0)
@@ -30,7 +30,10 @@ class Entries(NamedTuple):
         hashes = combine(words.hashes(), lemmas.hashes(), tags[tagged], analyses[tagged])
         numbers, firsts = Index().add(hashes)
         chosen = tagged[firsts]
-        forms, lemmas = forms_and_keys(words[firsts])[0], lemmas[firsts].map(lambda x: x or "_")
+        forms, lemmas = (
+            spelling.forms_and_keys(words[firsts])[0],
+            lemmas[firsts].map(lambda x: x or "_"),
+        )
         entries = cls(forms, tags[chosen].astype("i4"), analyses[chosen].astype("i4"), lemmas)
         return entries, np.bincount(numbers, np.where(tagged < annotated, 1, LISTED))
 

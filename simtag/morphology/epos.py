@@ -9,7 +9,7 @@ from conllu.parser import parse_dict_value
 
 from simtag.formats.base import Columns
 from simtag.text.batch import NO_MULTIWORDS, Batch
-from simtag.text.normalise import APOSTROPHES
+from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings, offsets_of, ranges
 from simtag.text.tokenizer import Tokenizer
 
@@ -61,7 +61,7 @@ def basic_tokens(corpus: Batch) -> Batch:
 def _part_values(name: str, pieces: list[str], value: str, for_punctuation: str) -> list[str]:
     values = []
     for before, piece, after in zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False):
-        wordlike, ending = bool(_WORDLIKE.search(piece)), before != "" and before in APOSTROPHES
+        wordlike, ending = bool(_WORDLIKE.search(piece)), STANDARD.normal(before) == "'"
         if name == "lemma":
             values.append(
                 "_"

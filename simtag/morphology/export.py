@@ -2,14 +2,17 @@
 
 import codecs
 
-from simtag.files import PathLike, extension, write_atomically
-from simtag.formats.dialect import COMMAS
-from simtag.model import Model
-from simtag.morphology import FINE, Morphology
+from simtag.formats.outputs import replacing
+from simtag.formats.tables.dialect import COMMAS
+from simtag.methods.model import Model
+from simtag.morphology.model import FINE, Morphology
+from simtag.system.paths import PathLike, extension
 from simtag.text.strings import Strings
 
 
-def export_lexicon(model: Model, morphology: Morphology | None, path: PathLike | None) -> None:
+def export_lexicon(
+    model: Model, morphology: Morphology | None, path: PathLike | None, force: bool
+) -> None:
     forms, tags = model.lexicon.entries()
     columns = {"word": forms, "tag": model.names[tags]}
     if morphology:
@@ -23,7 +26,7 @@ def export_lexicon(model: Model, morphology: Morphology | None, path: PathLike |
             ]
     lines = set(map("\t".join, zip(*(cells.tolist() for cells in columns.values()), strict=True)))
     text = Strings.of(["\t".join(columns), *sorted(lines)]).joined().tobytes()
-    with write_atomically(path) as stream:
+    with replacing(path, "lexicon", force) as stream:
         stream.write(
             codecs.BOM_UTF8 + COMMAS.from_tabs(text) if extension(path or "") == ".csv" else text
         )

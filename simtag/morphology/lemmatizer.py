@@ -5,16 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from simtag.archive import State
+from logdice.compiled import Array
 from simtag.morphology.edits import EdgeModel, Edit
 from simtag.morphology.entries import Entries
+from simtag.raw.counting import SEEN
+from simtag.raw.space import Space
+from simtag.system.archive import State
+from simtag.text import spelling as s
 from simtag.text.hashing import Index, combine
-from simtag.text.normalise import forms_and_keys
+from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
-from simtag.words import spelling
-from simtag.words.counting import SEEN
-from simtag.words.space import Space
-from thesaurus.compiled import Array
 
 SOURCES = (
     "the lexicon",
@@ -29,9 +29,7 @@ _FRONTS, _BACKS = 2, 6
 def _lookups(slots: Array, tags: Array, analyses: Array) -> list[Array]:
     """From exact to vague: the form or its key, with the analysis or the tag."""
     classes = combine(tags, analyses), tags
-    return [
-        combine(slots[:, word], c + word) for word in (spelling.FORM, spelling.KEY) for c in classes
-    ]
+    return [combine(slots[:, word], c + word) for word in (s.FORM, s.KEY) for c in classes]
 
 
 def _commonest(keys: Array, values: Array, weights: Array) -> list[Array]:
@@ -44,12 +42,13 @@ def _commonest(keys: Array, values: Array, weights: Array) -> list[Array]:
 
 def _lemma_features(slots: Array, tags: Array) -> Array:
     """The tag: alone, with each ending of the lemma, and with all of it."""
-    columns = (slots[:, slot] for slot in (*spelling.SUFFIXES[:3], spelling.KEY))
+    columns = (slots[:, slot] for slot in (*s.SUFFIXES[:3], s.KEY))
     return np.stack([combine(tags, tags), *(combine(column, tags) for column in columns)], axis=1)
 
 
 @dataclass
 class Lemmatizer:
+    spelling: Spelling
     entries: Entries
     space: Space
     lookups: list[Array]  # Hashes, and the entry that each leads to.
@@ -59,29 +58,34 @@ class Lemmatizer:
     back: EdgeModel
 
     @classmethod
-    def train(cls, entries: Entries, weights: Array, space: Space) -> "Lemmatizer":
+    def train(
+        cls, spelling: Spelling, entries: Entries, weights: Array, space: Space
+    ) -> "Lemmatizer":
         usable = np.flatnonzero(~entries.lemmas.blank())
         forms, tags, analyses, lemmas = entries.select(usable)
-        slots, (_, lemma_numbers) = spelling.spell(forms), lemmas.distinct()
+        slots, (_, lemma_numbers) = spelling.slots(forms), lemmas.distinct()
         entry_of = usable[np.unique(lemma_numbers, return_index=True)[1]][lemma_numbers]
         hashes = _lookups(slots, tags, analyses)
         lookups = _commonest(
             np.concatenate(hashes), *(np.tile(x, len(hashes)) for x in (entry_of, weights[usable]))
         )
-        pairs = list(zip(forms.tolist(), forms_and_keys(lemmas)[0].tolist(), strict=True))
+        pairs = list(zip(forms.tolist(), spelling.forms_and_keys(lemmas)[0].tolist(), strict=True))
         learned = {pair: Edit.between(*pair) for pair in dict.fromkeys(pairs)}
         edits = [learned[pair] for pair in pairs]
         casings = np.array([edit.casing for edit in edits])
         different = Index().add(combine(tags, lemma_numbers))[1]
-        features = _lemma_features(spelling.spell(lemmas[different]), tags[different])
+        features = _lemma_features(spelling.slots(lemmas[different]), tags[different])
         return cls(
+            spelling,
             entries,
             space,
             lookups,
-            _commonest(combine(tags, slots[:, spelling.CASE]), casings, np.ones(len(edits))),
+            _commonest(combine(tags, slots[:, s.CASE]), casings, np.ones(len(edits))),
             list(np.unique(features, return_counts=True)),
-            EdgeModel.train(spelling.PREFIXES[:3], [e.front for e in edits], slots, tags, analyses),
-            EdgeModel.train(spelling.SUFFIXES, [e.back for e in edits], slots, tags, analyses),
+            EdgeModel.train(
+                spelling, s.PREFIXES[:3], [e.front for e in edits], slots, tags, analyses
+            ),
+            EdgeModel.train(spelling, s.SUFFIXES, [e.back for e in edits], slots, tags, analyses),
         )
 
     def state(self) -> State:
@@ -89,9 +93,9 @@ class Lemmatizer:
         return tables | {name: getattr(self, name).state() for name in ("space", "front", "back")}
 
     @classmethod
-    def from_state(cls, state: State, entries: Entries) -> "Lemmatizer":
-        edges: State = {name: EdgeModel(*state[name]) for name in ("front", "back")}
-        return cls(entries, **{**state, **edges, "space": Space(**state["space"])})
+    def from_state(cls, state: State, spelling: Spelling, entries: Entries) -> "Lemmatizer":
+        edges: State = {name: EdgeModel(spelling, *state[name]) for name in ("front", "back")}
+        return cls(spelling, entries, **{**state, **edges, "space": Space(**state["space"])})
 
     @cached_property
     def _indexes(self) -> list[Index]:
@@ -102,7 +106,7 @@ class Lemmatizer:
         cases = combine(words.hashes(), tags, analyses)
         numbers, firsts = Index().add(cases)
         words, tags, analyses = words[firsts], tags[firsts], analyses[firsts]
-        slots, found = spelling.spell(words), np.full(len(words), -1)
+        slots, found = self.spelling.slots(words), np.full(len(words), -1)
         for hashes in _lookups(slots, tags, analyses):
             found = np.where(found >= 0, found, self._indexes[0].find(hashes))
         lemmas, sources = self.entries.lemmas[self.lookups[1][found]], np.full(len(words), LEXICON)
@@ -119,10 +123,10 @@ class Lemmatizer:
         backs, back_shares = self.back.likeliest(slots, tags, analyses, _BACKS)
         shares = front_shares[:, :, None] * back_shares[:, None, :]
         owners, i, j = np.nonzero(shares > 0.002 * shares.max(axis=(1, 2), keepdims=True))
-        usual = self._indexes[1].find(combine(tags, slots[:, spelling.CASE]))
+        usual = self._indexes[1].find(combine(tags, slots[:, s.CASE]))
         casings, forms = (
             np.append(self.casings[1], 2)[usual].tolist(),
-            forms_and_keys(words)[0].tolist(),
+            self.spelling.forms_and_keys(words)[0].tolist(),
         )
         choices = zip(
             owners.tolist(), fronts[owners, i].tolist(), backs[owners, j].tolist(), strict=True
@@ -139,7 +143,7 @@ class Lemmatizer:
             np.append(shares[owners, i, j], np.full(len(words), 1e-12)),
         )
         scores, sources = self._plausibility(
-            spelling.spell(candidates), slots[owners], tags[owners]
+            self.spelling.slots(candidates), slots[owners], tags[owners]
         )
         scores = np.where(candidates.lengths > 0, scores + np.log(shares), -np.inf)
         order = np.lexsort((-scores, owners))
@@ -155,7 +159,7 @@ class Lemmatizer:
         lemma_uses, form_uses = (
             self.space.tallies[self.space.rows(x), SEEN] for x in (lemmas, forms)
         )
-        changed = lemmas[:, spelling.KEY] != forms[:, spelling.KEY]
+        changed = lemmas[:, s.KEY] != forms[:, s.KEY]
         # The more often the form is seen, the more it says that its supposed lemma never is.
         raw = np.where(
             lemma_uses > 0,

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logdice.compiled import Array, helper, kernel
 from simtag.text import characters as c
 from simtag.text.characters import decode
-from thesaurus.compiled import Array, helper, kernel
 
 # What stands before an atom.
 TIGHT, SPACED, NEW_LINE, NEW_PARAGRAPH = range(4)
@@ -26,8 +26,8 @@ class Atoms(NamedTuple):
     gaps: Array
 
 
-def find_atoms(data: Array, links: bool = True) -> Atoms:
-    return Atoms(*_scan(data, c.table_for(data), links))
+def find_atoms(data: Array, table: Array, links: bool = True) -> Atoms:
+    return Atoms(*_scan(data, table, links))
 
 
 @helper

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from logdice.compiled import Array
 from simtag.text.strings import Strings, offsets_of, ranges
-from thesaurus.compiled import Array
 
 Item = TypeVar("Item")
 
@@ -22,6 +22,17 @@ class Multiwords(NamedTuple):
 
 
 NO_MULTIWORDS = Multiwords(np.empty(0, np.int64), np.empty(0, np.int64), Strings.repeat("", 0))
+
+
+class Sections(NamedTuple):
+    """Documents and paragraphs, each known by the number of its first sentence.
+
+    Sentences before the first of them go on with the last of the batch before.
+    """
+
+    documents: dict[int, dict[str, str]]
+    paragraphs: Array
+    about: dict[int, dict[str, str]]  # Of those paragraphs that have metadata.
 
 
 @dataclass
@@ -41,6 +52,9 @@ class Batch:
     lines: Array | None = None
     # What the reader keeps, so that its format can be written back with nothing lost.
     original: Any = None
+    sections: Sections | None = None
+    # What the reader understood, for `info`: the tiers or markers that it used.
+    understood: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[str]], **columns: Sequence[str]) -> "Batch":
@@ -82,6 +96,7 @@ class Batch:
             names,
             np.concatenate([file_numbers(batch) for batch in batches]),
             joined([batch.lines for batch in batches], np.int64),
+            understood={k: v for batch in batches for k, v in batch.understood.items()},
         )
 
     def __len__(self) -> int:

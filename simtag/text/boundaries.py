@@ -7,12 +7,12 @@ decision looks back past the start of its sentence, so text can be split there i
 
 import numpy as np
 
-from simtag import limits
+from logdice.compiled import Array, helper, kernel
+from simtag.system import limits
 from simtag.text import characters as c
 from simtag.text.atoms import LINK, SPACED, TIGHT, Atoms
 from simtag.text.characters import base_letter, decode
 from simtag.text.hashing import find, mix
-from thesaurus.compiled import Array, helper, kernel
 
 INSIDE, TOKEN, SENTENCE = range(3)
 FEATURES = 15

@@ -1,92 +1,53 @@
 """Unicode properties of characters, in a table that compiled loops can read."""
 
-import unicodedata
-from functools import cache
-
 import numpy as np
-import regex
 
-from simtag.text.normalise import APOSTROPHES
-from thesaurus.compiled import Array, helper, kernel
+from logdice.compiled import Array, helper, kernel
 
-(
-    KNOWN,
-    SPACE,
-    LINE_BREAK,
-    LETTER,
-    DIGIT,
-    MARK,
-    INVISIBLE,
-    UPPER,
-    LOWER,
-    TERMINAL,
-    PAUSE,
-    OPENER,
-    CLOSER,
-    QUOTE,
-    APOSTROPHE,
-    HYPHEN,
-    SYMBOL,
-    PICTURE,
-    FLAG,
-    UNSPACED,
-    IDEOGRAPH,
-    GLOTTAL,
-) = (1 << bit for bit in range(22))
+KNOWN = 1 << 0  # Every character has this.
+SPACE = 1 << 1  # White_Space, controls, U+200B and U+FEFF.
+LINE_BREAK = 1 << 2
+LETTER = 1 << 3  # Also private and unassigned code points.
+DIGIT = 1 << 4
+MARK = 1 << 5  # Also format characters, skin tones, and Hangul's conjoining vowels and finals.
+INVISIBLE = 1 << 6  # Format characters.
+UPPER = 1 << 7
+LOWER = 1 << 8
+TERMINAL = 1 << 9  # Sentence_Terminal, the ellipsis and the Tibetan shad.
+PAUSE = 1 << 10  # Terminal_Punctuation.
+OPENER = 1 << 11
+CLOSER = 1 << 12
+QUOTE = 1 << 13
+APOSTROPHE = 1 << 14
+HYPHEN = 1 << 15
+SYMBOL = 1 << 16
+PICTURE = 1 << 17
+FLAG = 1 << 18  # Regional indicators.
+UNSPACED = 1 << 19  # Of a script that puts no spaces between words.
+IDEOGRAPH = 1 << 20  # Han and Hiragana.
+GLOTTAL = 1 << 21  # U+02BC, an apostrophe that is always part of a word.
 ALPHANUMERIC = LETTER | DIGIT
 
-_PROPERTIES = {
-    SPACE: r"[\p{White_Space}\p{Cc}\u200b\ufeff]",
-    LINE_BREAK: r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]",
-    LETTER: r"[\p{L}\p{Co}\p{Cn}--\u02bc]",
-    DIGIT: r"\p{N}",
-    # Hangul vowels and finals count as marks, so that NFC and NFD read alike.
-    MARK: r"[\p{M}\p{Cf}\p{Emoji_Modifier}\p{GCB=V}\p{GCB=T}--[\u200b\ufeff\p{GCB=Prepend}]]",
-    INVISIBLE: r"[\p{Cf}--\p{GCB=Prepend}]",
-    UPPER: r"[\p{Lu}\p{Lt}]",
-    LOWER: r"\p{Ll}",
-    TERMINAL: r"[\p{Sentence_Terminal}\u2026\u0f0d]",
-    PAUSE: r"\p{Terminal_Punctuation}",
-    OPENER: r"\p{Ps}",
-    CLOSER: r"[\p{Pe}\p{Pf}]",
-    QUOTE: r"\p{Quotation_Mark}",
-    APOSTROPHE: "'",
-    HYPHEN: r"[\-\u2010\u2011\u058a]",
-    SYMBOL: r"\p{S}",
-    PICTURE: r"[\p{Extended_Pictographic}--\p{L}]",
-    FLAG: r"\p{Regional_Indicator}",
-    UNSPACED: r"[\p{Line_Break=SA}\p{Han}\p{Hiragana}\p{Katakana}\p{Javanese}\p{Balinese}]",
-    IDEOGRAPH: r"[\p{Han}\p{Hiragana}]",
-}
-
-# Filled as characters are met: asking about all of Unicode would slow every start.
-_table = np.zeros(0x110000, np.int64)
+CODES = 0x110000
 
 
-@cache
-def _patterns() -> list[tuple[int, "regex.Pattern[str]"]]:
-    return [(flag, regex.compile(pattern, regex.V1)) for flag, pattern in _PROPERTIES.items()]
+def expanded(runs: Array) -> Array:
+    """For each code point its property bits and, above bit 32, its base letter in lower case.
+
+    The rows of `runs` are first code points, bits, and base letters, where -1 is the letter itself.
+    The classes are saved with a model, so a newer Unicode does not change its tags.
+    """
+    return _expand(runs.astype(np.int64))
 
 
-def _entry(character: str) -> int:
-    """Property bits, and above bit 32 the base letter in lower case."""
-    base = "'" if character in APOSTROPHES else unicodedata.normalize("NFD", character)[0]
-    flags = KNOWN | sum(flag for flag, pattern in _patterns() if pattern.match(base))
-    if flags & (MARK | PICTURE):
-        flags &= ~LETTER
-    if character == "\u02bc":
-        flags |= GLOTTAL
-    return flags | ord(base.lower()[0]) << 32
-
-
-def table_for(data: Array) -> Array:
-    """The table, with an entry for every character of this UTF-8 text."""
-    if not _table[127]:
-        _table[:128] = [_entry(chr(code)) for code in range(128)]
-    while len(missing := _missing(data, _table)):
-        for code in set(missing.tolist()):
-            _table[code] = _entry(chr(code))
-    return _table
+@kernel
+def _expand(runs: Array) -> Array:
+    table = np.zeros(CODES, np.int64)
+    for run in range(runs.shape[1]):
+        end = runs[0, run + 1] if run + 1 < runs.shape[1] else CODES
+        for code in range(max(runs[0, run], 0), min(end, CODES)):
+            table[code] = runs[1, run] | (code if runs[2, run] < 0 else runs[2, run]) << 32
+    return table
 
 
 @helper
@@ -105,17 +66,3 @@ def decode(data: Array, position: int) -> tuple[int, int]:
 @helper
 def base_letter(entry: int) -> int:
     return entry >> 32
-
-
-@kernel
-def _missing(data: Array, table: Array) -> Array:
-    missing, count = np.empty(256, np.int64), 0
-    for position in range(len(data)):
-        if data[position] >= 0xC0:
-            code = decode(data, position)[0]
-            if not table[code]:
-                missing[count] = code
-                count += 1
-                if count == len(missing):
-                    break
-    return missing[:count]

@@ -5,7 +5,7 @@ Saved models hold these hashes, so the functions here are part of the file forma
 
 import numpy as np
 
-from thesaurus.compiled import Array, helper, kernel
+from logdice.compiled import Array, helper, kernel
 
 ABSENT = 0  # No hash has this value.
 

@@ -3,17 +3,16 @@
 import numpy as np
 import regex
 
+from logdice.compiled import Array, kernel
 from simtag.text import boundaries
 from simtag.text.atoms import NEW_LINE, find_atoms
 from simtag.text.batch import Batch
 from simtag.text.boundaries import FEATURES, SENTENCE, TOKEN
-from simtag.text.characters import table_for
 from simtag.text.hashing import Index
 from simtag.text.multiword import Expander
-from simtag.text.normalise import forms_and_keys
+from simtag.text.spelling import STANDARD, learn_spelling
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Tokenizer
-from thesaurus.compiled import Array, kernel
 
 MAX_WORDS = 200_000
 MAX_STEP = 0.3
@@ -33,7 +32,7 @@ _APOSTROPHIC = regex.compile(r".*[\p{L}\p{M}]'|'\p{L}")
 def _likely_glued(tokens: Strings) -> Array:
     """For annotation that does not record spaces: where the text probably had none."""
     types, numbers = tokens.distinct()
-    forms = forms_and_keys(types)[0].tolist()
+    forms = STANDARD.forms_and_keys(types)[0].tolist()
 
     def matching(pattern: "regex.Pattern[str]") -> Array:
         return np.array([bool(pattern.match(form)) for form in forms], bool)[numbers]
@@ -63,12 +62,12 @@ def _examples(corpus: Batch) -> Array:
     cuts = np.zeros(len(text.data) + 1, np.uint8)
     cuts[text.starts] = TOKEN
     cuts[text.starts[openers]] = SENTENCE
-    atoms = find_atoms(text.data)
+    atoms = find_atoms(text.data, STANDARD.table)
     examples = np.empty((2 * len(atoms.starts), FEATURES + 3), np.int64)
     running = SENTENCE_WORDS[0] <= corpus.sizes.mean() <= SENTENCE_WORDS[1]
     _, count = boundaries.mark(
         text.data,
-        table_for(text.data),
+        STANDARD.table,
         atoms,
         Index().slots,
         np.empty(0, np.float32),
@@ -84,6 +83,7 @@ def _examples(corpus: Batch) -> Array:
 def learn_tokenizer(corpus: Batch, basic: bool = False) -> Tokenizer:
     if not len(corpus):
         return Tokenizer(basic=basic)
+    spelling = learn_spelling(corpus.words)
     corpus = corpus.select(np.flatnonzero(corpus.offsets[:-1] < MAX_WORDS))
     examples = _examples(corpus)
     hashes = examples[:, :FEATURES].copy()
@@ -93,8 +93,8 @@ def learn_tokenizer(corpus: Batch, basic: bool = False) -> Tokenizer:
     weights, duals = _fit(features[:, 1:].copy(), len(firsts), rule, right, order)
     used = np.abs(weights) > 1e-3
     used[features[duals > 0, 0]] = True  # The places where there is something to look up.
-    expander = Expander() if basic else Expander.learn(corpus)
-    return Tokenizer(hashes.ravel()[firsts[used]], weights[used], expander, basic)
+    expander = Expander() if basic else Expander.learn(corpus, spelling)
+    return Tokenizer(hashes.ravel()[firsts[used]], weights[used], expander, basic, spelling)
 
 
 @kernel

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
 from simtag.text.batch import Batch, Multiwords
 from simtag.text.hashing import Index
-from simtag.text.normalise import forms_and_keys, normal_text
+from simtag.text.spelling import STANDARD, Spelling
 from simtag.text.strings import Strings, offsets_of, ranges
 
 MAX_EDGE = 7
@@ -32,24 +33,32 @@ class Expander:
     whole: dict[str, list[str]] = field(default_factory=dict)
     beginnings: dict[str, Rule] = field(default_factory=dict)
     endings: dict[str, Rule] = field(default_factory=dict)
+    spelling: Spelling = STANDARD
+
+    def state(self) -> dict[str, Any]:
+        return {"whole": self.whole, "beginnings": self.beginnings, "endings": self.endings}
 
     @classmethod
-    def learn(cls, corpus: Batch) -> "Expander":
+    def from_state(cls, state: dict[str, Any], spelling: Spelling) -> "Expander":
+        return cls(state["whole"], state["beginnings"], state["endings"], spelling)
+
+    @classmethod
+    def learn(cls, corpus: Batch, spelling: Spelling) -> "Expander":
         firsts, sizes, _ = corpus.multiwords
         if not len(firsts):
             return cls()
         tokens, positions = corpus.tokens()
-        keys = forms_and_keys(tokens)[1].tolist()
+        keys = spelling.forms_and_keys(tokens)[1].tolist()
         readings: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
         for key, count in Counter(keys).items():
             readings[key][key,] = count
-        parts = iter(forms_and_keys(corpus.words[ranges(firsts, sizes)])[1].tolist())
+        parts = iter(spelling.forms_and_keys(corpus.words[ranges(firsts, sizes)])[1].tolist())
         for token, size in zip(np.searchsorted(positions, firsts), sizes, strict=True):
             readings[keys[token]][keys[token],] -= 1
             readings[keys[token]][tuple(next(parts) for _ in range(size))] += 1
         usual = {key: counts.most_common(1)[0][0] for key, counts in readings.items()}
         mirrored = {key[::-1]: _mirror(words) for key, words in usual.items()}
-        expander = cls({}, _ending_rules(mirrored), _ending_rules(usual))
+        expander = cls({}, _ending_rules(mirrored), _ending_rules(usual), spelling)
         exceptions = {
             key: list(words)
             for key, words in usual.items()
@@ -73,7 +82,9 @@ class Expander:
                 end = len(word) * rest.startswith(word)
             else:
                 ends = range(min(len(rest), 4 * len(word)), 0, -1)
-                end = next((end for end in ends if normal_text(rest[:end]).lower() == word), 0)
+                end = next(
+                    (end for end in ends if self.spelling.normal(rest[:end]).lower() == word), 0
+                )
             typed.append(rest[:end] or word)
             rest = rest[end:] if end else ""
         if token[0].isupper():
@@ -98,7 +109,7 @@ class Expander:
         if not self.whole:
             return batch
         types, numbers = batch.words.distinct()
-        keys = forms_and_keys(types)[1]
+        keys = self.spelling.forms_and_keys(types)[1]
         doubtful = self._listed.find(keys.hashes()) >= 0
         before, after = self._edges
         if len(before) + len(after) > 100:  # Trying them all would take longer than the work.

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from logdice.compiled import Array, helper, kernel
 from simtag.text.hashing import Index, hash_bytes
-from thesaurus.compiled import Array, helper, kernel
 
 NEWLINE = ord("\n")
 UNDERSCORE = ord("_")

@@ -1,19 +1,20 @@
 """Plain text to sentences of words."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from logdice.compiled import Array, kernel
 from simtag.text import boundaries
 from simtag.text import characters as c
 from simtag.text.atoms import NEW_LINE, NEW_PARAGRAPH, Atoms, find_atoms
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index
 from simtag.text.multiword import Expander
+from simtag.text.spelling import STANDARD, Spelling
 from simtag.text.strings import Strings
-from thesaurus.compiled import Array, kernel
 
 _NO_GOLD, _NO_EXAMPLES = np.empty(0, np.uint8), np.empty((0, 0), np.int64)
 
@@ -37,24 +38,31 @@ class Tokenizer:
     weights: Array = field(default_factory=lambda: np.empty(0, np.float32))
     expander: Expander = field(default_factory=Expander)
     basic: bool = False  # Every punctuation character is a token.
+    spelling: Spelling = STANDARD  # The model saves it.
 
     @cached_property
     def _index(self) -> Index:
         return Index(self.features)
 
     def state(self) -> dict[str, Any]:
-        return asdict(self)
+        return {
+            "features": self.features,
+            "weights": self.weights,
+            "expander": self.expander.state(),
+            "basic": self.basic,
+        }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Tokenizer":
-        return cls(**{**state, "expander": Expander(**state["expander"])})
+    def from_state(cls, state: dict[str, Any], spelling: Spelling) -> "Tokenizer":
+        expander = Expander.from_state(state["expander"], spelling)
+        return cls(state["features"], state["weights"], expander, state["basic"], spelling)
 
     def tokens(self, data: Array, layout: Layout = PARAGRAPHS) -> Batch:
         """The tokens of UTF-8 text, as spans of it."""
-        atoms = find_atoms(data, links=not self.basic)
+        atoms = find_atoms(data, self.spelling.table, links=not self.basic)
         marks, _ = boundaries.mark(
             data,
-            c.table_for(data[:0]),
+            self.spelling.table,
             atoms,
             self._index.slots,
             self.weights,
@@ -95,7 +103,7 @@ def _group(atoms: Atoms, marks: Array) -> tuple[Array, Array, Array, Array]:
 
 def unsegmented(tokens: Strings) -> int:
     """The position of a token that shows the text to lack spaces between its words, or -1."""
-    return _unsegmented(tokens.data, c.table_for(tokens.data[:0]), tokens.starts, tokens.ends)
+    return _unsegmented(tokens.data, STANDARD.table, tokens.starts, tokens.ends)
 
 
 @kernel

@@ -1,1 +1,0 @@
-"""What raw text tells training: the thesaurus, further vectors, and each word's neighbours."""

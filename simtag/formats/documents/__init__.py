@@ -1,0 +1,5 @@
+"""Running text in markup."""
+
+from simtag.formats.base import Format
+
+FORMATS: list[Format] = []

@@ -1,0 +1,1 @@
+"""What the methods and the analyser share: layers, optimisers and the chain decoder."""

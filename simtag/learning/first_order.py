@@ -1,0 +1,117 @@
+"""Viterbi and forward-backward where a tag depends on the one before it."""
+
+import numpy as np
+
+from logdice.compiled import Array, dot, kernel
+
+# Paths this far behind are given this much weight, which keeps float32 from underflowing.
+_FLOOR = -30.0
+
+
+@kernel
+def best_paths(scores: Array, offsets: Array, transitions: Array) -> Array:
+    """Viterbi: best[i, t] = scores[i, t] + max_s (best[i - 1, s] + transitions[s, t])."""
+    size = scores.shape[1]
+    # Tag s is worth trying only if it trails the leader r by less than gain[r, s].
+    gain = np.empty((size, size), np.float32)
+    longest = 0
+    for sentence in range(len(offsets) - 1):
+        longest = max(longest, offsets[sentence + 1] - offsets[sentence])
+    for r in range(size):
+        for s in range(size):
+            most = transitions[s, 0] - transitions[r, 0]
+            for t in range(size if len(scores) > size * size else 0):
+                most = max(most, transitions[s, t] - transitions[r, t])
+            gain[r, s] = most if len(scores) > size * size else np.inf
+    path = np.empty(len(scores), np.int32)
+    best = np.empty((longest, size), np.float32)
+    for sentence in range(len(offsets) - 1):
+        first, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
+        for t in range(size):
+            best[0, t] = transitions[size, t] + scores[first, t]
+        for i in range(1, length):
+            leader, top = 0, best[i - 1, 0]
+            for s in range(1, size):
+                if best[i - 1, s] > top:
+                    leader, top = s, best[i - 1, s]
+            for t in range(size):
+                best[i, t] = transitions[leader, t]
+            for s in range(size):
+                behind = best[i - 1, s] - top
+                if behind + gain[leader, s] > 0 and s != leader:
+                    for t in range(size):
+                        best[i, t] = max(best[i, t], behind + transitions[s, t])
+            for t in range(size):
+                best[i, t] += scores[first + i, t]
+        following = size
+        for i in range(length - 1, -1, -1):
+            choice, top = 0, best[i, 0] + transitions[0, following]
+            for s in range(1, size):
+                if best[i, s] + transitions[s, following] > top:
+                    choice, top = s, best[i, s] + transitions[s, following]
+            path[first + i] = following = choice
+    return path
+
+
+def marginals(scores: Array, offsets: Array, transitions: Array) -> tuple[Array, Array, float]:
+    """Each tag's probability at each word, the expected count of each transition, and log Z."""
+    weights, top = _below_top(scores)
+    np.exp(weights, out=weights)
+    top_step = transitions.max()
+    steps = np.exp(np.maximum(transitions - top_step, _FLOOR))
+    forward, ahead, edges, log_scale = _forward_backward(weights, offsets, steps, steps.T.copy())
+    edges[:-1, :-1] = forward[:-1].T @ ahead[1:] * steps[:-1, :-1]
+    return weights, edges, float(log_scale + top + top_step * (len(scores) + len(offsets) - 1))
+
+
+@kernel
+def _below_top(scores: Array) -> tuple[Array, float]:
+    shifted, total = np.empty(scores.shape, np.float32), 0.0
+    for i in range(len(scores)):
+        top = scores[i, 0]
+        for t in range(scores.shape[1]):
+            top = max(top, scores[i, t])
+        for t in range(scores.shape[1]):
+            shifted[i, t] = max(scores[i, t] - top, np.float32(_FLOOR))
+        total += top
+    return shifted, total
+
+
+@kernel
+def _forward_backward(
+    weights: Array, offsets: Array, steps: Array, steps_back: Array
+) -> tuple[Array, Array, Array, float]:
+    """Turns `weights` into probabilities. With both recurrences rescaled at each word:
+
+    forward[i, t]  = weights[i, t] * sum_s forward[i - 1, s] * steps[s, t]
+    backward[i, s] = sum_t steps[s, t] * ahead[i + 1, t],  ahead[i] = weights[i] * backward[i]
+    """
+    size = weights.shape[1]
+    forward, ahead = np.empty(weights.shape, np.float32), np.zeros(weights.shape, np.float32)
+    scales, edges = np.empty(len(weights), np.float32), np.zeros(steps.shape, np.float32)
+    row, log_scale = np.empty(size, np.float32), 0.0
+    for sentence in range(len(offsets) - 1):
+        first, end = offsets[sentence], offsets[sentence + 1]
+        for i in range(first, end):
+            total = np.float32(0)
+            for t in range(size):
+                arriving = steps[size, t] if i == first else dot(forward[i - 1], steps_back[t])
+                row[t] = (
+                    arriving * weights[i, t] * (steps[t, size] if i == end - 1 else np.float32(1))
+                )
+                total += row[t]
+            scales[i] = 1 / total
+            log_scale += np.log(total)
+            for t in range(size):
+                forward[i, t] = row[t] * scales[i]
+        for i in range(end - 1, first - 1, -1):
+            for s in range(size):
+                backward = np.float32(1) if i == end - 1 else dot(ahead[i + 1], steps[s])
+                if i > first:
+                    closing = steps[s, size] if i == end - 1 else backward
+                    ahead[i, s] = weights[i, s] * closing * scales[i]
+                weights[i, s] = forward[i, s] * backward
+        for t in range(size):
+            edges[size, t] += weights[first, t]
+            edges[t, size] += weights[end - 1, t]
+    return forward, ahead, edges, log_scale

@@ -1,0 +1,205 @@
+"""Training an encoder by minibatches, with dropout. The layers above it supply the gradient."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from logdice.compiled import Array, kernel
+from simtag.features.words import Described
+from simtag.learning.encoder import Encoder, Sparse, Window
+from simtag.learning.lanes import add_row
+from simtag.learning.optimisers import Adam, RowAdaGrad, RowGradient
+from simtag.system import progress
+from simtag.text.hashing import Index
+from simtag.text.strings import offsets_of, ranges
+
+LONGEST = 200
+
+
+@dataclass
+class Recipe:
+    """`scale[position, column]` says how freely each output learns from each window position."""
+
+    left: int
+    scale: Array
+    linear: int  # This many first outputs start at zero; those after them start at random.
+    pair_scale: Array
+    epochs: int
+    batch_words: int
+    rate: float
+    sparse_rate: float
+    decay: float
+    sparse_decay: float
+    dropout: float = 0.2
+    sparse_dropout: float = 0.1
+    word_dropout: float = 0.25  # A word seen n times is made unknown with odds of this to n.
+    min_uses: int = 1  # Of a word, before it has weights at every position.
+
+
+class Examples(NamedTuple):
+    """Sentences to learn from. `weights` has one for each sentence."""
+
+    words: Described
+    ids: Array
+    offsets: Array
+    pairs: Array
+    weights: Array
+
+
+def pieces(offsets: Array, useful: Array) -> tuple[Array, Array]:
+    """The positions and offsets of the sentences with a useful word. Long ones are cut up."""
+    counts = -(-np.diff(offsets) // LONGEST)
+    starts = np.repeat(offsets[:-1], counts) + LONGEST * ranges(0 * counts, counts)
+    sizes = np.diff(starts, append=offsets[-1])
+    kept = np.add.reduceat(useful, starts) > 0
+    return ranges(starts[kept], sizes[kept]), offsets_of(sizes[kept])
+
+
+class Dropout:
+    """Masks are cut from one stretch of noise, which is far quicker than drawing each anew."""
+
+    def __init__(self, rate: float, rng: np.random.Generator) -> None:
+        self._rate, self._rng = rate, rng
+        self._noise: Array = np.empty(0, np.float32)
+
+    def mask(self, shape: tuple[int, ...]) -> Array:
+        size = int(np.prod(shape))
+        if len(self._noise) < 2 * size + 1:
+            kept = self._rng.random(4 * size + 1, np.float32) >= self._rate
+            self._noise = kept / np.float32(1 - self._rate)
+        start = self._rng.integers(len(self._noise) - size)
+        return self._noise[start : start + size].reshape(shape)
+
+
+class Step(NamedTuple):
+    """One batch after dropout. Its types are numbered among themselves."""
+
+    positions: Array
+    offsets: Array
+    weights: Array
+    window: Window
+    dense: Array
+    wide: Array
+    own: Array
+    pairs: Array
+    pace: float  # The share of the full learning rate.
+    share: float  # Of the data, and so of the penalty.
+    ends_pass: bool = False
+
+
+def _numbered(hashes: Array, uses: Array, least: int, width: int) -> tuple[Sparse, Array]:
+    """Zero weights for the features used often enough, and the numbers of all features."""
+    numbers, firsts = Index().add(hashes)
+    totals = np.bincount(numbers.ravel() + 1, np.repeat(uses, hashes.shape[1]), len(firsts) + 1)
+    kept = hashes.ravel()[firsts[totals[1:] >= least]]
+    table = Sparse(kept, np.zeros((len(kept), width), np.float32))
+    return table, table.index.find(hashes)
+
+
+class Learner:
+    def __init__(self, examples: Examples, recipe: Recipe, rng: np.random.Generator) -> None:
+        self.examples, self.recipe, self.rng = examples, recipe, rng
+        words, ids, offsets, pairs, weights = examples
+        positions, width = recipe.scale.shape
+        self._sizes, self._scale = np.diff(offsets), recipe.scale.astype(np.float32).ravel()
+        token_weights = np.repeat(weights, self._sizes)
+        tokens, uses = (np.bincount(ids, w, len(words.dense)) for w in (None, token_weights))
+        tokens[0], uses[0] = len(weights), weights.sum()
+        wide, self._wide = _numbered(words.wide, tokens, recipe.min_uses, positions * width)
+        own, self._own = _numbered(words.own, tokens, 1, width)
+        paired, self._pairs = _numbered(pairs, np.ones(len(pairs)), 2, len(recipe.pair_scale))
+        start = rng.normal(0, 0.1, (words.dense.shape[1], positions, width)).astype(np.float32)
+        start[:, :, : recipe.linear] = 0
+        self._unscaled = start.reshape(len(start), -1)
+        right = positions - 1 - recipe.left
+        self.encoder = Encoder(recipe.left, right, self._unscaled * self._scale, wide, own, paired)
+        self._adam, self._dropout = Adam([self._unscaled]), Dropout(recipe.dropout, rng)
+        self._sparse = (
+            RowAdaGrad(wide.weights, self._scale, self._wide, uses),
+            RowAdaGrad(own.weights, recipe.scale[recipe.left], self._own, uses),
+            RowAdaGrad(paired.weights, recipe.pair_scale, self._pairs, token_weights),
+        )
+        self._forgetting = recipe.word_dropout / (recipe.word_dropout + words.seen + 1e-9)
+        self._forgetting[0] = 0
+
+    def batches(self) -> list[Array]:
+        """One pass over the sentences."""
+        count = min(
+            max(round(len(self.examples.ids) / self.recipe.batch_words), 1), len(self._sizes)
+        )
+        return np.array_split(self.rng.permutation(len(self._sizes)), count)
+
+    def steps(self, task: str) -> Iterator[Step]:
+        """Every batch of every pass. The pace holds for half of them, then falls to zero."""
+        epochs = self.recipe.epochs
+        with progress.bar(task, "passes", epochs) as advance:
+            for epoch in range(epochs):
+                batches = self.batches()
+                for number, sentences in enumerate(batches):
+                    left = 1 - (epoch + number / len(batches)) / epochs
+                    step = self.step(np.sort(sentences), min(1, 2 * left), 1 / len(batches))
+                    yield step._replace(ends_pass=number == len(batches) - 1)
+                advance(1)
+
+    def step(self, sentences: Array, pace: float, share: float) -> Step:
+        words, ids, offsets, _, weights = self.examples
+        sizes, rng = self._sizes[sentences], self.rng
+        positions = ranges(offsets[sentences], sizes)
+        types, local = np.unique(np.append(ids[positions], 0), return_inverse=True)
+        dense = words.dense[types]
+        dense *= self._dropout.mask(dense.shape)
+        wide, own, pairs = self._wide[types], self._own[types], self._pairs[positions]
+        for features in (wide, own, pairs):
+            features[rng.random(features.shape, np.float32) < self.recipe.sparse_dropout] = -1
+        forgotten = rng.random(len(types)) < self._forgetting[types]
+        wide[forgotten, :1] = own[forgotten, :2] = -1
+        cuts = offsets_of(sizes)
+        window, token_weights = Window.of(local[:-1], cuts), np.repeat(weights[sentences], sizes)
+        return Step(positions, cuts, token_weights, window, dense, wide, own, pairs, pace, share)
+
+    def forward(self, step: Step) -> Array:
+        rows = self.encoder.rows(step.dense, step.wide, step.own)
+        return self.encoder.sums(rows, step.window, step.pairs)
+
+    def gradients(self, step: Step, slopes: Array) -> tuple[Array, list[RowGradient]]:
+        """Of the dense, wide, own and pair weights, from those of what `forward` gave."""
+        encoder, (padded, places) = self.encoder, step.window
+        by_type = np.zeros((len(step.dense), encoder.dense.shape[1]), np.float32)
+        _spread_window(by_type, padded, places, encoder.left, slopes)
+        uses = np.bincount(padded[places], step.weights, len(by_type)).astype(np.float32)
+        uses[0] = step.weights[step.offsets[:-1]].sum()
+        wide, own, pairs = self._sparse
+        return step.dense.T @ by_type, [
+            wide.collect(step.wide, by_type, 0, uses),
+            own.collect(step.own, by_type, encoder.left * encoder.width, uses),
+            pairs.collect(step.pairs, slopes, 0, step.weights),
+        ]
+
+    def backward(self, step: Step, slopes: Array) -> None:
+        recipe, (dense, sparse) = self.recipe, self.gradients(step, slopes)
+        self._adam.step([dense * self._scale], recipe.rate * step.pace, recipe.decay * step.share)
+        np.multiply(self._unscaled, self._scale, out=self.encoder.dense)
+        for optimiser, gradient in zip(self._sparse, sparse, strict=True):
+            optimiser.step(gradient, recipe.sparse_rate * step.pace, recipe.sparse_decay)
+
+    def scale_outputs(self, count: int, factor: np.float32) -> None:
+        """Multiply the first outputs by a factor, once training is over."""
+        encoder = self.encoder
+        for weights in (encoder.dense, encoder.wide.weights, encoder.own.weights):
+            weights.reshape(-1, encoder.width)[:, :count] *= factor
+        encoder.pairs.weights[:, :count] *= factor
+
+    def result(self) -> Encoder:
+        """The encoder as it will be after saving and loading."""
+        return Encoder.from_state({**self.encoder.state(), "dense": self.encoder.dense.copy()})
+
+
+@kernel
+def _spread_window(rows: Array, padded: Array, places: Array, left: int, slopes: Array) -> None:
+    target, source, width = rows.reshape(-1), slopes.reshape(-1), slopes.shape[1]
+    for i in range(len(places)):
+        for part in range(rows.shape[1] // width):
+            row = padded[places[i] + part - left]
+            add_row(target, row * rows.shape[1] + part * width, source, i * width, width)

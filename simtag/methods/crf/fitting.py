@@ -1,0 +1,150 @@
+"""Fitting the CRF's weights. Every setting follows from the number of annotated words."""
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.features import words as f
+from simtag.features.neighbours import Shortlists
+from simtag.features.words import Features
+from simtag.learning import chain
+from simtag.learning.encoder import Window
+from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
+from simtag.learning.optimisers import Adam
+from simtag.methods.base import UNTAGGED, Training
+from simtag.methods.crf.loss import Head, Targets
+from simtag.methods.crf.model import Crf
+from simtag.methods.options import Options
+from simtag.text.batch import Batch
+from simtag.text.strings import Strings
+
+HIDDEN_FROM = 40_000
+AMPLE_RAW = 20_000
+# Without and with self-training. The margin makes scores too sure, and this factor undoes that.
+MARGIN, SHARPNESS = (2.0, 3.5), (0.7, 0.5)
+SHORTLIST = 40
+COSINE_VOTERS, COSINE_POWER = 10, 4
+
+# Pairs of codes: (offset, code) twice. The first tells a sentence's first capital from a name's.
+_POSITION_PAIR = (0, f.CASE, -1, f.CASE)
+_PAIRS = [
+    *((0, f.WORD, side, code) for side in (-1, 1) for code in (f.WORD, f.CLASS)),
+    (-1, f.CLASS, 1, f.CLASS),
+    (0, f.ENDING, -1, f.WORD),
+]
+
+
+def _reach(options: Options) -> tuple[int, int]:
+    return (
+        2 if options["left"] is None else options["left"],
+        2 if options["right"] is None else options["right"],
+    )
+
+
+def templates_for(options: Options, hidden: int) -> Array:
+    """A hidden layer learns what the pairs would, and is quicker to tag with."""
+    left, right = _reach(options)
+    wanted = [] if "position" in options["without"] else [_POSITION_PAIR]
+    wanted += [] if hidden else _PAIRS
+    inside = [pair for pair in wanted if -left <= min(pair[::2]) and max(pair[::2]) <= right]
+    return np.array(inside, np.int64).reshape(-1, 4)
+
+
+def recipe_for(options: Options, size: int, hidden: int, labelled: int, tokens: int) -> Recipe:
+    left, right = _reach(options)
+    distance = np.abs(np.arange(-left, right + 1))
+    linear = np.array([1, 0.42, 0.12, 0.08, 0.06, 0.05])[distance]
+    mixed = np.array([1, 0.7, 0.55, 0.3, 0.2, 0.2])[distance]
+    thousands = max(labelled, 100) / 1000
+    decay = 0.25 * max(thousands, 1) ** 0.15
+    return Recipe(
+        left=left,
+        scale=np.repeat(np.stack([linear, mixed], axis=1), [size, hidden], axis=1),
+        linear=size,
+        pair_scale=np.full(size, 0.5),
+        epochs=max(round((30 if hidden else 40) * thousands**-0.25), 4),
+        batch_words=int(min(8 * labelled**0.5, 4000) * tokens / labelled),
+        rate=(0.1 if hidden else 0.05) * thousands**-0.2,
+        sparse_rate=0.7,
+        decay=decay,
+        sparse_decay=0.9 * thousands**0.1,
+        sparse_dropout=0.1 if hidden else 0,
+        min_uses=2 if hidden else 1,
+    )
+
+
+def build_features(training: Training, sample: Strings) -> Features:
+    options, lexicon, evidence = training.options, training.lexicon, training.evidence
+    space, voters = evidence.space(options["vectors"]), []
+    if "neighbours" not in options["without"]:
+        only = training.rows_needed(space, sample)
+        shortlists = Shortlists(
+            lexicon, space, options["search"] or "exact", options["seed"], only, SHORTLIST
+        )
+        voters = [
+            shortlists.by_logdice(evidence.usage),
+            shortlists.by_cosine(COSINE_VOTERS, COSINE_POWER),
+        ]
+    return Features(lexicon, space, voters, list(options["without"]), training.hints)
+
+
+def fit(
+    training: Training,
+    features: Features,
+    sample: Batch,
+    guesses: Array,
+    weight: float,
+) -> Crf:
+    """Learn from the annotation, and from a sample of raw text that weighs `weight` words."""
+    options, size = training.options, training.lexicon.size
+    both = Batch.chain([Batch(training.corpus.words, training.corpus.offsets), sample])
+    slots, ids = training.spelling.type_slots(both.words)
+    labels, penalties = np.append(training.labels, guesses), None
+    useful = labels != UNTAGGED
+    if training.limits and not useful.all():
+        penalties = chain.FORBIDDEN * training.limits.forbidden(
+            training.limits.rows(slots), ids, both.offsets
+        )
+        useful |= penalties.any(axis=1)
+    positions, offsets = pieces(both.offsets, useful)
+    from_sample = positions[offsets[:-1]] >= len(training.corpus)
+    weights = np.where(from_sample, weight / max(len(sample), 1), 1).astype(np.float32)
+    labelled = max(int(useful[: len(training.corpus)].sum()), int(weight), 1)
+    # Rows of a round width are the quickest to add.
+    hidden = 32 + -size % 32 if labelled >= HIDDEN_FROM else 0
+    recipe = recipe_for(options, size, hidden, labelled, len(positions))
+    # Little raw text makes poor vectors, and then spelling and the word itself must do more.
+    recipe.sparse_decay *= min(max(training.evidence.usage.tokens / AMPLE_RAW, 0.2), 1)
+    words, templates = features.describe(slots), templates_for(options, hidden)
+    pairs = Window.of(ids[positions], offsets).pairs(words.codes, templates)
+    rng = np.random.default_rng(options["seed"])
+    learner = Learner(Examples(words, ids[positions], offsets, pairs, weights), recipe, rng)
+    head = Head(
+        rng.normal(0, 0.2, (hidden, size)).astype(np.float32), np.zeros((size + 1,) * 2, np.float32)
+    )
+    head.margin = MARGIN[len(sample) > 0]
+    targets = Targets(labels[positions], None if penalties is None else penalties[positions])
+    adam, dropout = Adam([head.output, head.unscaled]), Dropout(0.2, rng)
+    for step in learner.steps("Training"):
+        mask = dropout.mask((len(step.positions), hidden))
+        _, slopes, gradients = head.loss(learner.forward(step), mask, step, targets)
+        learner.backward(step, slopes)
+        adam.step(gradients, recipe.rate * step.pace * 0.7, recipe.decay * step.share)
+        if "position" in options["without"]:
+            head.unscaled[size] = head.unscaled[:, size] = 0
+        if _reach(options) == (0, 0):
+            head.unscaled[:] = 0
+    sharpness = np.float32(SHARPNESS[len(sample) > 0])
+    learner.scale_outputs(size, sharpness)
+    return Crf(
+        features, learner.result(), templates, head.output * sharpness, head.transitions * sharpness
+    )
+
+
+def tag_scores(model: Crf, training: Training, text: Batch) -> Array:
+    slots, ids = training.spelling.type_slots(text.words)
+    scores = model.score(model.describe(slots), ids, text.offsets)
+    if training.limits:
+        scores += chain.FORBIDDEN * training.limits.forbidden(
+            training.limits.rows(slots), ids, text.offsets
+        )
+    return scores

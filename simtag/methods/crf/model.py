@@ -1,0 +1,89 @@
+"""The default method: a linear-chain CRF over the features of a window of words."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.features.lexicon import Lexicon
+from simtag.features.words import Described, Features
+from simtag.learning.encoder import Encoder, Window
+from simtag.methods.base import Method, Table
+from simtag.system.archive import State
+from simtag.text.strings import Strings
+
+_TOKENS_AT_ONCE = 2048
+
+
+def emissions(sums: Array, output: Array) -> tuple[Array, Array]:
+    """The first sums are tag scores. Any others are a hidden layer, which adds to them."""
+    size = output.shape[1]
+    hidden = np.maximum(sums[:, size:], 0)
+    return (sums[:, :size] + hidden @ output if len(output) else sums), hidden
+
+
+@dataclass
+class Crf(Method):
+    features: Features
+    encoder: Encoder
+    templates: Array
+    output: Array
+    transitions: Array | None
+
+    @classmethod
+    def from_state(cls, state: State, lexicon: Lexicon) -> Self:
+        features = Features.from_state(state["features"], lexicon)
+        return cls(
+            **{**state, "features": features, "encoder": Encoder.from_state(state["encoder"])}
+        )
+
+    def state(self) -> State:
+        return {**vars(self), "features": self.features.state(), "encoder": self.encoder.state()}
+
+    def describe(self, slots: Array) -> Table:
+        return self.table(self.features.describe(slots))
+
+    def table(self, words: Described) -> Table:
+        return self.encoder.describe(words), words.codes
+
+    def score(self, table: Table, ids: Array, offsets: Array) -> Array:
+        rows, codes = table[:2]
+        padded, places = Window.of(ids, offsets)
+        scores = np.empty((len(ids), self.output.shape[1]), np.float32)
+        for start in range(
+            0, len(ids), _TOKENS_AT_ONCE
+        ):  # Each part stays in the processor's cache.
+            part = slice(start, start + _TOKENS_AT_ONCE)
+            window = Window(padded, places[part])
+            sums = self.encoder.encode(rows, window, window.pairs(codes, self.templates))
+            scores[part] = emissions(sums, self.output)[0]
+        return scores
+
+    def similar(self, slots: Array) -> tuple[Array, Array] | None:
+        return self.features.similar(slots)
+
+    def reasons(self, sentence: Strings, here: int, ranked: Array) -> dict[str, float]:
+        features, (best, second) = self.features, ranked[here]
+        first = max(here - self.encoder.left, 0)
+        end = min(here + self.encoder.right + 1, len(sentence))
+        slots, ids = features.lexicon.spelling.type_slots(sentence[first:end])
+        # A row for each token, so that one can change while its twins stay.
+        words, rows = features.describe(slots[np.append(0, ids)]), np.arange(1, len(ids) + 1)
+
+        def lead(described: Described) -> float:
+            scores = self.score(self.table(described), rows, np.array([0, len(ids)]))[here - first]
+            return float(scores[best] - scores[second])
+
+        def fall(position: int, name: str) -> float:
+            return full - lead(features.lacking(words, position - first + 1, name))
+
+        full = lead(words)
+        weights = {name: fall(here, name) for name in features.names}
+        assert self.transitions is not None
+        for other in (other for other in range(first, end) if other != here):
+            steps = (self.transitions if other < here else self.transitions.T)[ranked[other, 0]]
+            chained = float(steps[best] - steps[second]) if abs(other - here) == 1 else 0
+            side = "before" if other < here else "after"
+            weights[f"“{sentence.at(other)}” {side} it"] = fall(other, "") + chained
+        return weights

@@ -1,0 +1,1 @@
+"""An LSTM stacked on the CRF."""

@@ -1,0 +1,125 @@
+"""A trained method with its tagset: from arrays of words to arrays of tags."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.features.cache import TypeCache
+from simtag.features.lexicon import Lexicon
+from simtag.features.listed import Limits
+from simtag.learning import chain
+from simtag.methods.base import UNTAGGED, Method, Table, Training
+from simtag.methods.registry import method_class, train_method
+from simtag.system.archive import State
+from simtag.text.hashing import Index
+from simtag.text.spelling import Spelling
+from simtag.text.strings import Strings
+
+_TOKENS_AT_ONCE = 16_384
+
+
+class Prediction(NamedTuple):
+    """Tag numbers, and the likeliest few with their probabilities. The chosen tag is the first."""
+
+    tags: Array
+    ranked: Array
+    probabilities: Array
+
+
+def _ranking(shares: Array, tags: Array, count: int) -> tuple[Array, Array]:
+    keys = -shares
+    keys[np.arange(len(tags)), tags] = -2
+    ranked = tags[:, None] if count == 1 else np.argsort(keys, axis=1, kind="stable")[:, :count]
+    return ranked, np.take_along_axis(shares, ranked, 1)
+
+
+@dataclass
+class Model:
+    name: str
+    tags: list[str]
+    lexicon: Lexicon
+    limits: Limits | None
+    method: Method
+
+    @classmethod
+    def train(cls, training: Training) -> "Model":
+        name = training.options["method"]
+        return cls(
+            name, training.tags, training.lexicon, training.limits, train_method(name, training)
+        )
+
+    def state(self) -> State:
+        return {
+            "name": self.name,
+            "tags": self.tags,
+            "lexicon": self.lexicon.state(),
+            "limits": self.limits and self.limits.listed.state(),
+            "method": self.method.state(),
+        }
+
+    @classmethod
+    def from_state(cls, state: State, spelling: Spelling) -> "Model":
+        lexicon = Lexicon(spelling, *state["lexicon"])
+        limits = Limits(Lexicon(spelling, *state["limits"])) if state["limits"] else None
+        method = method_class(state["name"]).from_state(state["method"], lexicon)
+        return cls(state["name"], state["tags"], lexicon, limits, method)
+
+    @cached_property
+    def names(self) -> Strings:
+        return Strings.of(self.tags)
+
+    def spell(self, words: Strings) -> Array:
+        """The slots by which the model knows these words."""
+        return self.lexicon.spelling.slots(words)
+
+    def numbers(self, tags: Strings) -> Array:
+        """Each tag's number, or UNTAGGED if the model lacks it."""
+        return Index(self.names.hashes()).find(tags.hashes())
+
+    @cached_property
+    def _cache(self) -> TypeCache:
+        # No reference back to self, so that a dropped model's rows are freed at once.
+        method, limits = self.method, self.limits
+
+        def describe(slots: Array) -> Table:
+            return (
+                (*method.describe(slots), limits.rows(slots)) if limits else method.describe(slots)
+            )
+
+        return TypeCache(self.lexicon.spelling.slots, describe)
+
+    def predict(
+        self, words: Strings, offsets: Array, given: Array | None = None, ranks: int = 0
+    ) -> Prediction:
+        """`given` tags are kept, and steer their neighbours."""
+        table, ids = self._cache.lookup(words)
+        if len(ids) <= _TOKENS_AT_ONCE:
+            return self._predict(table, ids, offsets, given, ranks)
+        marks = np.searchsorted(offsets, np.arange(0, len(ids), _TOKENS_AT_ONCE))
+        parts = []
+        for first, last in pairwise(np.unique(np.append(marks, len(offsets) - 1)).tolist()):
+            span, cuts = slice(offsets[first], offsets[last]), offsets[first : last + 1]
+            kept = None if given is None else given[span]
+            parts.append(self._predict(table, ids[span], cuts - cuts[0], kept, ranks))
+        return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _predict(
+        self, table: Table, ids: Array, offsets: Array, given: Array | None, ranks: int
+    ) -> Prediction:
+        scores, transitions = self.method.score(table, ids, offsets), self.method.transitions
+        if self.limits:
+            scores += chain.FORBIDDEN * self.limits.forbidden(table[-1], ids, offsets)
+        if given is not None:
+            fixed = np.flatnonzero(given != UNTAGGED)
+            scores[fixed] = chain.FORBIDDEN
+            scores[fixed, given[fixed]] = 0
+        tags = chain.decode(scores, offsets, transitions)
+        if not ranks:
+            return Prediction(tags, tags[:0], tags[:0])
+        return Prediction(
+            tags, *_ranking(chain.probabilities(scores, offsets, transitions), tags, ranks)
+        )

@@ -1,1 +1,0 @@
-"""The trainable layer that the CRF, the LSTM and the morphological analyser all stand on."""

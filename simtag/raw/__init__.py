@@ -1,0 +1,1 @@
+"""What raw text teaches: counts, vectors, and the public Thesaurus."""

@@ -1,0 +1,76 @@
+"""Making a Space: vectors from contexts, and a regression from affixes to those vectors."""
+
+import numpy as np
+
+from logdice.compiled import Array
+from logdice.vectors import context_vectors, indicator, ridge
+from simtag.raw.counting import CAPITALISED, INSIDE, SEEN, Counts
+from simtag.raw.space import AFFIX_SLOTS, Space
+from simtag.text import spelling as s
+from simtag.text.hashing import ABSENT, Index
+from simtag.text.spelling import Spelling
+from simtag.text.strings import Strings
+
+MAX_WORDS = 200_000
+# Words seen once get a row only while the space is smaller than this.
+ROOM_FOR_HAPAXES = 32_000
+MAX_AFFIXES = 12_000
+AFFIX_WORDS = 50_000
+# A word seen f times mixes its own vector with the one its affixes predict, f : GUESS_WEIGHT.
+GUESS_WEIGHT = 4
+FUNCTION_WORDS = 200  # The commonest words are contexts in their own right only.
+
+
+def _common(hashes: Array, most: int) -> tuple[Array, Array]:
+    """The features that several of the first words share, and every word's numbers for them."""
+    distinct, uses = np.unique(hashes[:AFFIX_WORDS], return_counts=True)
+    order = np.argsort(-uses, kind="stable")[:most]
+    kept = distinct[order[(uses[order] >= 3) & (distinct[order] != ABSENT)]]
+    return kept, Index(kept).find(hashes)
+
+
+def _as_bytes(vectors: Array) -> tuple[Array, float]:
+    """Vectors as int8, and the size of one step."""
+    step = float(max(vectors.max(initial=1e-9), -vectors.min(initial=0))) / 127
+    return np.rint(vectors / np.float32(step)).astype(np.int8), step
+
+
+def smoothed(
+    spelling: Spelling, keys: Strings, tallies: Array, vectors: Array, evidence: Array
+) -> Space:
+    """`evidence` counts the occurrences behind each word's vector."""
+    affixes, numbers = _common(spelling.slots(keys)[:, AFFIX_SLOTS], MAX_AFFIXES)
+    features = indicator(numbers, len(affixes))
+    trust = (evidence / (evidence + GUESS_WEIGHT)).astype(np.float32)
+    trust[0] = 0
+    top = slice(AFFIX_WORDS)
+    affix_vectors = ridge(features[top], vectors[top], trust[top], 3)
+    mixed = features @ affix_vectors
+    mixed += trust[:, None] * (vectors - mixed)
+    tallies = np.minimum(tallies, 2**31 - 1).astype(np.int32)
+    tallies[0] = 0
+    return Space(keys, tallies, *_as_bytes(mixed), affixes, _as_bytes(affix_vectors)[0])
+
+
+def embed(counts: Counts, spelling: Spelling) -> Space:
+    """The space's rows are the first rows of the counts."""
+    if len(counts.keys) > MAX_WORDS:
+        counts = counts.first(MAX_WORDS)
+    slots, tallies = spelling.slots(counts.keys), counts.tallies
+    is_name = tallies[:, CAPITALISED] > tallies[:, INSIDE] / 2
+    marks = np.column_stack([slots[:, [s.PREFIX + 1, s.SUFFIX + 1, s.SHAPE]], is_name])
+    marks[:FUNCTION_WORDS] = ABSENT
+    classes, class_numbers = _common(marks, MAX_AFFIXES)
+    traits, trait_numbers = _common(slots[:, s.PREFIXES[1:4] + s.SUFFIXES[1:4]], MAX_WORDS)
+    vectors = context_vectors(
+        counts.pairs, indicator(class_numbers, len(classes)), indicator(trait_numbers, len(traits))
+    )
+    kept = slice(max(ROOM_FOR_HAPAXES, np.count_nonzero(tallies[1:, SEEN] > 1) + 1))
+    return smoothed(spelling, counts.keys[kept], tallies[kept], vectors[kept], tallies[kept, SEEN])
+
+
+def side_by_side(spelling: Spelling, own: Space, other: Space) -> Space:
+    """Both vectors for every word. The other space begins with the first one's words."""
+    slots = spelling.slots(other.keys)
+    vectors = np.hstack([space.embed(slots, space.rows(slots)) for space in (own, other)])
+    return smoothed(spelling, other.keys, other.tallies, vectors, np.full(len(vectors), 1e3))

@@ -1,0 +1,1 @@
+"""Errors, limits, progress, opening and replacing files, and the archive of a saved file."""

@@ -1,0 +1,124 @@
+"""Model and thesaurus files: a zip of manifest.json and plain .npy arrays, never a pickle."""
+
+import io
+import json
+import math
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from typing import IO, Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.system import limits
+from simtag.system.errors import SimtagError
+from simtag.system.files import begins_archive, open_bytes
+from simtag.system.paths import COMPRESSED, PathLike
+from simtag.system.upgrade import FORMAT_VERSION, upgrade
+
+MANIFEST = "manifest.json"
+
+State: TypeAlias = dict[str, Any]
+Loaded = TypeVar("Loaded")
+
+
+def save(stream: IO[bytes], kind: str, state: State) -> None:
+    """Write JSON values, arrays and Strings, nested in any way."""
+    arrays: dict[str, Array] = {}
+    names: dict[int, str] = {}  # What occurs twice is saved once.
+
+    def reference(value: Any) -> dict[str, str]:
+        name = names.setdefault(id(value), f"{len(names)}.npy")
+        plain = isinstance(value, np.ndarray)
+        arrays[name] = value if plain else value.joined()
+        return {"$Array" if plain else "$Strings": name}
+
+    manifest = {"simtag": kind, "format_version": FORMAT_VERSION, **state}
+    text = json.dumps(manifest, default=reference, ensure_ascii=False)
+    packed = io.BytesIO()  # A zip needs to seek, which a pipe or a compressor cannot.
+    with zipfile.ZipFile(packed, "w") as archive:
+        # A bare ZipInfo has a fixed date, so equal models are equal files.
+        archive.writestr(zipfile.ZipInfo(MANIFEST), text)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+    stream.write(packed.getbuffer())
+
+
+def is_archive(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open_bytes(path) as stream:
+        return begins_archive(stream.read(50))
+
+
+def _too_large(path: str) -> SimtagError:
+    limit = limits.UNPACKED_BYTES // 10**9
+    return SimtagError(f"{path}: unpacks to more than the limit of {limit} GB; get a new copy")
+
+
+@contextmanager
+def _open(path: str, kind: str) -> Iterator[IO[bytes]]:
+    if path != "-" and not os.path.exists(path):
+        raise SimtagError(f"{path}: no such {kind} file; check the name")
+    with open_bytes(path) as stream:
+        start = stream.read(50)
+        if not begins_archive(start):
+            raise SimtagError(
+                f"{path}: not a simtag {kind} file; check the name and the order of the arguments"
+            )
+        if os.path.isfile(path) and not path.endswith(COMPRESSED):
+            yield stream
+            return
+        copy = io.BytesIO()
+        while start:
+            copy.write(start)
+            if copy.tell() > limits.UNPACKED_BYTES:
+                raise _too_large(path)
+            start = stream.read(1 << 24)
+        yield copy
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Array:
+    """Reading a member to its end verifies its checksum, before the header is believed."""
+    stream = io.BytesIO(content := archive.read(name))
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    return np.frombuffer(content, dtype, math.prod(shape), stream.tell()).reshape(shape).copy()
+
+
+def load(
+    path: PathLike, builders: dict[str, Callable[[State], Loaded]], strings: Callable[[Array], Any]
+) -> Loaded:
+    """Read a file of one of these kinds, and build the object. `strings` reads joined lines."""
+    name, wanted = os.fspath(path), " or ".join(builders)
+    # Any other exception in here is reported as a damaged file.
+    with _open(name, wanted) as stream, zipfile.ZipFile(stream) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED_BYTES:
+            raise _too_large(name)
+        text = archive.read(MANIFEST)
+        manifest = json.loads(text)
+        if "simtag" not in manifest:
+            raise SimtagError(f"{name}: not a simtag {wanted} file; check the name")
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise SimtagError(
+                f"{name}: made by a newer simtag (format {manifest['format_version']}, "
+                f"where this one reads up to {FORMAT_VERSION}); upgrade simtag"
+            )
+        if manifest["simtag"] not in builders:
+            raise SimtagError(
+                f"{name}: this is a {manifest['simtag']}, where a {wanted} is expected; "
+                "check the order of the arguments"
+            )
+
+        read = cache(partial(_array, archive))
+
+        def resolve(value: dict[str, Any]) -> Any:
+            if len(value) == 1 and "$Strings" in value:
+                return strings(read(value["$Strings"]))
+            return read(value["$Array"]) if len(value) == 1 and "$Array" in value else value
+
+        return builders[manifest["simtag"]](upgrade(json.loads(text, object_hook=resolve)))

@@ -1,0 +1,1 @@
+"""The public Tagger: training, tagging files and saving."""

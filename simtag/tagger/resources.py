@@ -1,0 +1,40 @@
+"""What there is to learn from besides the annotation."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from simtag.formats.base import Reading
+from simtag.formats.wordlist import read_word_lists
+from simtag.raw.evidence import RawText
+from simtag.raw.thesaurus import usage_of
+from simtag.system.keywords import only
+from simtag.system.paths import PathLike
+from simtag.tagger.options import ResourceOptions
+from simtag.text.batch import Batch
+
+
+@dataclass
+class Resources:
+    raw: RawText = field(default_factory=RawText)
+    listed: Batch = field(default_factory=lambda: Batch.of([]))  # The entries of word lists.
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any]) -> "Resources":
+        """From those of a function's options that are `ResourceOptions` or `ReadingOptions`."""
+        given, reading = only(ResourceOptions, options), Reading.of(options).for_others()
+        usage = None if given["thesaurus"] is None else usage_of(given["thesaurus"])
+        return cls(
+            RawText(given["raw"] or (), given["raw_texts"], usage, reading),
+            read_word_lists(given["lexicon"] or (), reading),
+        )
+
+
+def files_named(options: Mapping[str, Any]) -> list[PathLike]:
+    """The files and folders that a command's options name, which its output must not replace."""
+    values = (
+        options.get(name) for name in (*ResourceOptions.__annotations__, "vectors", "tag_map")
+    )
+    items = (x for value in values for x in (value if isinstance(value, list | tuple) else [value]))
+    return [x for x in items if isinstance(x, str | os.PathLike) and os.path.exists(x)]

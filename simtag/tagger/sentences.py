@@ -1,0 +1,41 @@
+"""Tagging lists of words, with as little work in Python as can be."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain, pairwise
+
+import numpy as np
+
+from logdice.parallel import map_slices, one_blas_thread
+from simtag.morphology.model import FINE
+from simtag.system.errors import SimtagError
+from simtag.tagger.pipeline import Pipeline
+from simtag.tagger.predicting import TAGS_ONLY
+from simtag.text.batch import Batch
+from simtag.text.strings import Strings
+
+_FEW_WORDS, _WORDS_AT_ONCE = 200, 50_000
+
+
+def tag_sentences(pipeline: Pipeline, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+    lists = list(sentences)
+    if str in map(type, lists):
+        raise SimtagError("tag_sentences takes lists of words; for a string, use tag")
+    words = sum(map(len, lists))
+    if words < _FEW_WORDS and pipeline.model.name != "lstm":  # Too small for threads of any kind.
+        return _tag_lists(pipeline, lists)
+    step = max(len(lists) * _WORDS_AT_ONCE // (words + 1), 1)
+    with one_blas_thread():
+        parts = map_slices(lambda part: _tag_lists(pipeline, lists[part]), len(lists), step)
+    return list(chain.from_iterable(parts))
+
+
+def _tag_lists(pipeline: Pipeline, sentences: list[Sequence[str]]) -> list[list[str]]:
+    ends = list(accumulate(map(len, sentences), initial=0))
+    words = Strings.of(list(chain.from_iterable(sentences)))
+    offsets = np.array(list(dict.fromkeys(ends)), np.int64)  # Without empty sentences.
+    if pipeline.morphology and FINE in pipeline.morphology.columns:
+        tags = pipeline.annotate(Batch(words, offsets), TAGS_ONLY)["tag"].tolist()
+    else:
+        numbers = pipeline.model.predict(words, offsets).tags
+        tags = np.array(pipeline.model.tags, object).take(numbers).tolist()
+    return [tags[start:end] for start, end in pairwise(ends)]

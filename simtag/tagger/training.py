@@ -1,0 +1,129 @@
+"""From an annotated corpus to the parts of a tagger."""
+
+import os
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from logdice.parallel import one_blas_thread
+from simtag.features.lexicon import Lexicon
+from simtag.features.listed import Limits
+from simtag.formats import corpus as annotation
+from simtag.formats.tagset import UPOS, is_universal
+from simtag.formats.wordlist import like_annotation
+from simtag.methods.base import UNTAGGED, Training
+from simtag.methods.model import Model
+from simtag.methods.options import Options
+from simtag.morphology.epos import basic_tokens
+from simtag.morphology.model import FINE, Morphology
+from simtag.raw.evidence import Evidence
+from simtag.system.errors import SimtagError, log
+from simtag.system.keywords import changed
+from simtag.tagger.pipeline import Pipeline
+from simtag.tagger.predicting import CLASS_MARK
+from simtag.tagger.resources import Resources
+from simtag.text.batch import Batch
+from simtag.text.hashing import Index
+from simtag.text.strings import Strings
+
+# A chain's work grows with the square of its tags. Larger tagsets go through classes of tags.
+CHAIN_TAGS = 80
+_CHAINED = ("crf", "lstm", "hmm")
+
+
+def _classes(tags: list[str], uses: Counter[str]) -> dict[str, str]:
+    """Each tag's class: as much of its beginning as leaves few enough classes."""
+    length = 1
+    while len({tag[: length + 1] for tag in tags}) <= CHAIN_TAGS // 2 + 20:
+        length += 1
+    sizes: Counter[str] = Counter()
+    for tag in tags:
+        sizes[tag[:length]] += uses[tag] + 1
+    common = {start for start, _ in sizes.most_common(CHAIN_TAGS - 1)}
+    return {tag: tag[:length] * (tag[:length] in common) + CLASS_MARK for tag in tags}
+
+
+def _coarsened(batch: Batch, classes: dict[str, str]) -> Batch:
+    tags = batch.column("tag")
+    coarse = tags.map(lambda tag: classes.get(tag, "_"))
+    return replace(batch, columns={**batch.columns, "tag": coarse, FINE: tags})
+
+
+def _without_clashes(corpus: Batch, tags: list[str], options: Options) -> Batch:
+    """Leave out the columns to skip, the one that the tags go to, and a UPOS that is none."""
+    dropped = {*options["skip"], "upos" if is_universal(tags) else "xpos"}
+    if not is_universal(set(corpus.column("upos").distinct()[0].tolist()) - {"_", ""}):
+        dropped.add("upos")
+    strangers = [tag for tag in tags if tag not in UPOS]
+    if 0 < len(strangers) <= len(tags) // 3:
+        log.info("Not universal tags: %s. In CoNLL-U, all tags go to XPOS.", " ".join(strangers))
+    return replace(corpus, columns={k: v for k, v in corpus.columns.items() if k not in dropped})
+
+
+def prepare(
+    corpus: Batch, listed: Batch, tags: list[str], evidence: Evidence, options: Options
+) -> Training:
+    """Both batches have their tags in the column "tag"."""
+    index, limits = Index(Strings.of(tags).hashes()), None
+    labels = index.find(corpus.column("tag").hashes())
+    if len(listed):
+        listed_tags = index.find(listed.column("tag").hashes())
+        # The annotation may give a listed word further tags.
+        also = (labels != UNTAGGED) & (
+            Index(listed.words.hashes()).find(corpus.words.hashes()) >= 0
+        )
+        words = Strings.chain([listed.words, corpus.words[also]])
+        limits = Limits(
+            Lexicon.of_corpus(
+                evidence.spelling, words, np.append(listed_tags, labels[also]), len(tags), None
+            )
+        )
+    lexicon = Lexicon.of_corpus(
+        evidence.spelling, corpus.words, labels, len(tags), limits.listed if limits else None
+    )
+    return Training(corpus, tags, labels, lexicon, limits, evidence, options)
+
+
+def train(
+    corpus: Batch, resources: Resources, options: Options, needed: Strings | None = None
+) -> Pipeline:
+    """Either the corpus or the word lists may be empty."""
+    listed = resources.listed
+    if not len(corpus) and not len(listed):
+        raise SimtagError("nothing to learn from; give an annotated file, or --lexicon")
+    corpus = annotation.with_tags(corpus, options["tag_column"])
+    listed = like_annotation(corpus, annotation.with_tags(listed, options["tag_column"]))
+    if options["basic_tokens"] and len(corpus):
+        corpus = basic_tokens(corpus)
+    tags = annotation.tagset(corpus, listed)
+    if not tags:
+        raise annotation.no_tags(corpus)
+    about = {
+        "tags": tags,
+        "options": changed(Options, options),
+        "files": [
+            os.path.basename(name)
+            for batch in (corpus, listed)
+            if len(batch)
+            for name in batch.names
+        ],
+        "tagged words": int(np.count_nonzero(~corpus.column("tag").blank())),
+        "listed entries": len(listed),
+    }
+    if options["vectors"]:
+        about["options"]["vectors"] = os.path.basename(options["vectors"])  # type: ignore[index]
+    corpus, listed = (_without_clashes(batch, tags, options) for batch in (corpus, listed))
+    if len(tags) > CHAIN_TAGS and options["method"] in _CHAINED:
+        classes = _classes(tags, Counter(corpus.column("tag").tolist()))
+        corpus, listed = _coarsened(corpus, classes), _coarsened(listed, classes)
+        tags = sorted(set(classes.values()))
+    if not len(corpus):  # The list is all there is: its entries stand in as sentences.
+        corpus = Batch(listed.words, np.arange(len(listed) + 1))
+    evidence = Evidence(resources.raw, corpus, options["basic_tokens"])
+    training = replace(prepare(corpus, listed, tags, evidence, options), needed=needed)
+    with one_blas_thread():
+        model = Model.train(training)
+        morphology = Morphology.train(training, listed, model.numbers(listed.column("tag")))
+    about["raw tokens"] = evidence.raw_tokens
+    return Pipeline(evidence.tokenizer, model, morphology, about)
