@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from simtag.system.errors import json_printable, printable
+
 
 def as_json(value: Any) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2))
+    print(json_printable(json.dumps(value, ensure_ascii=False, indent=2)))
 
 
 def cell(value: Any) -> str:
@@ -15,11 +17,10 @@ def cell(value: Any) -> str:
     if isinstance(value, int) and not isinstance(value, bool):
         return f"{value:,}"
     if isinstance(value, dict):
-        return ", ".join(f"{key} {cell(item)}" for key, item in value.items()) or "-"
+        return ", ".join(f"{cell(key)} {cell(item)}" for key, item in value.items()) or "-"
     if isinstance(value, list | tuple):
         return " ".join(map(cell, value)) or "-"
-    text = "-" if value is None else str(value)
-    return "".join(repr(letter)[1:-1] if letter < " " else letter for letter in text)
+    return "-" if value is None else printable(str(value))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]], align: str) -> None:
