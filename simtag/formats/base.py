@@ -97,6 +97,8 @@ class Reading:
 class Writing:
     tag_column: str = "upos"  # Of CoNLL-U.
     guessed: bool = True  # The columns are a model's. In `convert` they are the input's own.
+    keep: bool = False  # With --keep, the columns hold the input's own values where it has any.
+    several: bool = False  # Several files go into this one output.
 
 
 Writer: TypeAlias = Callable[[Results, IO[bytes], Writing], None]

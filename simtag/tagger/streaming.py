@@ -11,7 +11,7 @@ from logdice.parallel import threads
 from simtag.features.cache import HUGE_BATCH
 from simtag.formats import inputs, registry
 from simtag.formats.base import Columns, Jobs, Reading, Results, Writing
-from simtag.formats.outputs import check_output, replacing
+from simtag.formats.outputs import check_output, output_format, replacing
 from simtag.system import progress
 from simtag.system.errors import SimtagError, log
 from simtag.system.files import expand
@@ -30,15 +30,14 @@ def tag_files(
     to: str | None,
     tag_column: str,
     force: bool = False,
+    keep: bool = False,
 ) -> int:
     """Returns the number of words tagged."""
     paths = expand(files)
     opened = inputs.open_all(paths, reading)
     format, first_jobs = next(opened, (registry.named("text"), iter(())))
-    writable = [x for x in (*registry.by_ending(output or ""), format) if x.write]
-    format = registry.named(to) if to else writable[0] if writable else registry.named("tsv")
-    if format.write is None:
-        raise SimtagError(f"cannot write {format.name!r}; use {registry.WRITABLE}")
+    format = output_format(paths, format, output, to)
+    writing = Writing(tag_column, keep=keep, several=len(paths) > 1)
     check_output(output, format.name, paths, force)
 
     def jobs() -> Jobs:
@@ -48,7 +47,7 @@ def tag_files(
 
     named = "the input" if paths == ["-"] else ", ".join(paths)
     with replacing(output, format.name, force) as stream:
-        words = _run(annotate, jobs(), lambda x: format.write(x, stream, Writing(tag_column)))  # type: ignore[misc]
+        words = _run(annotate, jobs(), lambda x: format.write(x, stream, writing))  # type: ignore[misc]
         if not words and output not in (None, "-"):
             raise SimtagError(f"{named}: holds no words, so nothing was written; check the file")
     if not words:

@@ -34,6 +34,34 @@ class Sections(NamedTuple):
     paragraphs: Array
     about: dict[int, dict[str, str]]  # Of those paragraphs that have metadata.
 
+    @classmethod
+    def chain(cls, parts: Sequence[tuple["Sections", int]]) -> "Sections":
+        """From sections, each with the number of sentences before its batch."""
+        return cls(
+            {first + shift: x for part, shift in parts for first, x in part.documents.items()},
+            np.concatenate([part.paragraphs + shift for part, shift in parts]),
+            {first + shift: x for part, shift in parts for first, x in part.about.items()},
+        )
+
+    def select(self, sentences: Array) -> "Sections":
+        """Each of these sentences stays in its document and its paragraph."""
+
+        def runs(firsts: Array) -> list[tuple[int, int]]:
+            """Where the selection enters a section, and the section's old number."""
+            owners = np.append(firsts, -1)[np.searchsorted(firsts, sentences, "right") - 1]
+            entries = np.flatnonzero(np.diff(owners, prepend=-1))
+            return list(zip(entries.tolist(), owners[entries].tolist(), strict=True))
+
+        documents, paragraphs = runs(np.array(sorted(self.documents), int)), runs(self.paragraphs)
+        return Sections(
+            {new: self.documents.get(old, {}) for new, old in documents},
+            np.array([new for new, _ in paragraphs], np.int64),
+            {new: self.about[old] for new, old in paragraphs if old in self.about},
+        )
+
+
+NO_SECTIONS = Sections({}, np.empty(0, np.int64), {})
+
 
 @dataclass
 class Batch:
@@ -67,7 +95,9 @@ class Batch:
     def chain(cls, batches: Sequence["Batch"]) -> "Batch":
         sizes = [len(batch) for batch in batches]
         shifted = list(zip(batches, offsets_of(sizes).tolist(), strict=False))
-        names = list(dict.fromkeys(name for batch in batches for name in batch.names))
+        names: dict[str, int] = {}
+        sentences = offsets_of([len(batch.offsets) - 1 for batch in batches]).tolist()
+        sections = [(x.sections, n) for x, n in zip(batches, sentences, strict=False) if x.sections]
         spaced = any(batch.glued is not None and batch.glued.any() for batch in batches)
 
         def joined(arrays: list[Array | None], dtype: Any) -> Array:
@@ -77,9 +107,10 @@ class Batch:
             return np.concatenate(list(parts))
 
         def file_numbers(batch: Batch) -> Array:
-            numbers = np.array([names.index(name) for name in batch.names], np.int32)
-            return numbers[np.zeros(len(batch), np.int32) if batch.files is None else batch.files]
+            numbers = np.array([names.setdefault(x, len(names)) for x in batch.names], np.int32)
+            return numbers[:1].repeat(len(batch)) if batch.files is None else numbers[batch.files]
 
+        files = np.concatenate([file_numbers(batch) for batch in batches])
         return cls(
             Strings.chain(batch.words for batch in batches),
             np.concatenate([[0], *(batch.offsets[1:] + shift for batch, shift in shifted)]),
@@ -93,9 +124,10 @@ class Batch:
                 np.concatenate([batch.multiwords.sizes for batch in batches]),
                 Strings.chain(batch.multiwords.forms for batch in batches),
             ),
-            names,
-            np.concatenate([file_numbers(batch) for batch in batches]),
+            list(names),
+            files,
             joined([batch.lines for batch in batches], np.int64),
+            sections=Sections.chain(sections) if sections else None,
             understood={k: v for batch in batches for k, v in batch.understood.items()},
         )
 
@@ -132,6 +164,8 @@ class Batch:
             self.names,
             None if self.files is None else self.files[keep],
             None if self.lines is None else self.lines[keep],
+            sections=self.sections and self.sections.select(sentences),
+            understood=self.understood,
         )
 
     def split(self, values: list[Item]) -> list[list[Item]]:
