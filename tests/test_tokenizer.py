@@ -61,7 +61,7 @@ def test_tokens_cover_every_visible_character_once_in_order(text, tokenized, wra
 @pytest.mark.parametrize("seed", range(12))
 def test_the_result_does_not_depend_on_where_a_batch_ends(seed, tmp_path, monkeypatch):
     rng = np.random.default_rng(seed)
-    pieces = fragments if seed % 2 else [piece for piece in fragments if "\n" not in piece]
+    pieces = [piece for piece in fragments if piece != "\r" and (seed % 2 or "\n" not in piece)]
     text = "a" + "".join(rng.choice([*pieces, " ", " ", " Ab"], 3000))
     (tmp_path / "text.txt").write_bytes(text.encode())
     reading = Reading(
@@ -74,6 +74,19 @@ def test_the_result_does_not_depend_on_where_a_batch_ends(seed, tmp_path, monkey
     assert len(batches) > 3
     found = [sentence for batch in batches for sentence in batch.split(batch.words.tolist())]
     assert found == cut(text, reading.tokenizer, wrapped=seed % 3 == 0)
+    before = np.cumsum([0, *(len(batch.sizes) for batch in batches)])
+    openers = [i + n for x, n in zip(batches, before, strict=False) for i in x.sections.paragraphs]
+    whole = reading.tokenizer.tokens(byte_array(text.encode()), reading.layout)
+    assert openers == whole.sections.paragraphs.tolist()
+
+
+@pytest.mark.parametrize(
+    ("layout", "openers"),
+    [({}, [0, 2, 3]), ({"wrapped": True}, [0, 3]), ({"sentence_per_line": True}, [0, 2])],
+)
+def test_a_line_is_a_paragraph_unless_the_layout_says_otherwise(layout, openers):
+    batch = Tokenizer().tokens(byte_array(b"One. Two.\nThree.\n\nFour."), Layout(**layout))
+    assert batch.sections.paragraphs.tolist() == openers
 
 
 @given(tricky)

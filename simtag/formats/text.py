@@ -19,15 +19,20 @@ from simtag.formats.base import (
 from simtag.system import limits
 from simtag.system.errors import error_at
 from simtag.system.files import BLOCK_BYTES, Block, Source
+from simtag.text.atoms import NEW_PARAGRAPH, SPACED
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, byte_array
 from simtag.text.tokenizer import unsegmented
 
 
 def read(source: Source, reading: Reading) -> Jobs:
-    offset = 0
+    offset, breaks = 0, NEW_PARAGRAPH
     for block in source.blocks(partial(_cut, source, reading)):
-        yield partial(parse, source.name, block, reading, offset)
+        breaks += block.data.count(b"\n", 0, len(block.data) - len(block.data.lstrip()))
+        opens = SPACED + breaks >= reading.layout.paragraph_gap
+        yield partial(parse, source.name, block, reading, offset, opens)
+        if visible := len(block.data.rstrip()):
+            breaks = block.data.count(b"\n", visible)
         offset += int(np.count_nonzero(character_starts(np.frombuffer(block.data, np.uint8))))
 
 
@@ -64,8 +69,11 @@ def _tokens(name: str, block: Block, reading: Reading) -> Batch:
     return batch
 
 
-def parse(name: str, block: Block, reading: Reading, offset: int = 0) -> Batch:
+def parse(name: str, block: Block, reading: Reading, offset: int = 0, opens: bool = True) -> Batch:
+    """The block begins at the character `offset` of its file, and perhaps `opens` a paragraph."""
     tokens = _tokens(name, block, reading)
+    if tokens.sections and not opens:
+        tokens.sections = tokens.sections._replace(paragraphs=tokens.sections.paragraphs[1:])
     words = tokens if reading.layout.tokenized else reading.tokenizer.words(tokens)
     return replace(words, names=[name], original=TextOrigin(tokens.words, offset))
 

@@ -10,7 +10,7 @@ from logdice.compiled import Array, kernel
 from simtag.text import boundaries
 from simtag.text import characters as c
 from simtag.text.atoms import NEW_LINE, NEW_PARAGRAPH, Atoms, find_atoms
-from simtag.text.batch import Batch
+from simtag.text.batch import Batch, Sections
 from simtag.text.hashing import Index
 from simtag.text.multiword import Expander
 from simtag.text.spelling import STANDARD, Spelling
@@ -25,6 +25,11 @@ class Layout(NamedTuple):
     tokenized: bool = False
     sentence_per_line: bool = False
     wrapped: bool = False
+
+    @property
+    def paragraph_gap(self) -> int:
+        """Where a line is a sentence, or a part of one, a blank line ends the paragraph."""
+        return NEW_PARAGRAPH if any(self) else NEW_LINE
 
 
 PARAGRAPHS = Layout()
@@ -75,21 +80,24 @@ class Tokenizer:
         if self.basic and not layout.tokenized:
             symbol = atoms.entries & c.ALPHANUMERIC == 0
             marks[1:] = np.maximum(marks[1:], symbol[1:] | symbol[:-1])
-        starts, ends, glued, offsets = _group(atoms, marks)
-        return Batch(Strings(data, starts, ends), offsets, glued=glued)
+        starts, ends, glued, offsets, paragraphs = _group(atoms, marks, layout.paragraph_gap)
+        sections = Sections({}, paragraphs, {})
+        return Batch(Strings(data, starts, ends), offsets, glued=glued, sections=sections)
 
     def words(self, tokens: Batch) -> Batch:
         return self.expander.expand(tokens)
 
 
 @kernel
-def _group(atoms: Atoms, marks: Array) -> tuple[Array, Array, Array, Array]:
+def _group(atoms: Atoms, marks: Array, paragraph_gap: int) -> tuple[Array, ...]:
     starts, ends = np.empty(len(marks), np.int64), np.empty(len(marks), np.int64)
     glued, offsets = np.zeros(len(marks), np.bool_), np.empty(len(marks) + 1, np.int64)
-    tokens = sentences = 0
+    paragraphs = np.empty(len(marks), np.int64)
+    tokens = sentences = opened = 0
     for i in range(len(marks)):
         if marks[i] == boundaries.SENTENCE:
-            offsets[sentences] = tokens
+            offsets[sentences], paragraphs[opened] = tokens, sentences
+            opened += atoms.gaps[i] >= paragraph_gap
             sentences += 1
         if marks[i] != boundaries.INSIDE:
             starts[tokens] = atoms.starts[i]
@@ -98,7 +106,13 @@ def _group(atoms: Atoms, marks: Array) -> tuple[Array, Array, Array, Array]:
             tokens += 1
         ends[tokens - 1] = atoms.ends[i]
     offsets[sentences] = tokens
-    return starts[:tokens], ends[:tokens], glued[:tokens], offsets[: sentences + 1]
+    return (
+        starts[:tokens],
+        ends[:tokens],
+        glued[:tokens],
+        offsets[: sentences + 1],
+        paragraphs[:opened],
+    )
 
 
 def unsegmented(tokens: Strings) -> int:
