@@ -63,9 +63,16 @@ class RawText:
 class Evidence:
     """Raw text as one annotated corpus sees it: cut into words, and spelled, in the same way."""
 
-    def __init__(self, raw: RawText, corpus: Batch, basic_tokens: bool = False) -> None:
+    def __init__(
+        self,
+        raw: RawText,
+        corpus: Batch,
+        basic_tokens: bool = False,
+        tokenizer: Tokenizer | None = None,
+    ) -> None:
+        """`tokenizer` is the one that cut the corpus, if it came as running text."""
         self._raw, self._corpus = raw, corpus
-        self.tokenizer = learn_tokenizer(corpus, basic_tokens)
+        self.tokenizer = tokenizer or learn_tokenizer(corpus, basic_tokens)
         self.spelling = self.tokenizer.spelling
         self.raw_tokens = 0  # Stays so unless training asks for the raw text.
         self._spaces: dict[tuple[str, bool], Space] = {}
