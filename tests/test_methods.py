@@ -185,10 +185,10 @@ def test_variants(options, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"method": "hmm", "left": 0}, "--left does not apply to hmm"),
-        ({"one_way": True}, "use --method lstm"),
+        ({"method": "hmm", "left": 0}, "left=? does not apply to hmm"),
+        ({"one_way": True}, "use .*method.*lstm"),
         ({"without": "cases"}, "use one of character"),
-        ({"method": "memory", "pattern": "fd"}, "--pattern fd"),
+        ({"method": "memory", "pattern": "fd"}, "pattern.*fd"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(options, message):

@@ -25,7 +25,7 @@ from simtag.cli import (
     training,
 )
 from simtag.system import progress
-from simtag.system.errors import SimtagError
+from simtag.system.errors import SimtagError, naming_flags, printable
 
 app = typer.Typer(
     help="Train a part-of-speech tagger from a few annotated words and raw text.",
@@ -59,7 +59,7 @@ def _root(
 
 
 def _fail(message: str) -> int:
-    print(f"simtag: {message}", file=sys.stderr)
+    print(f"simtag: {printable(message)}", file=sys.stderr)
     return 1
 
 
@@ -67,7 +67,8 @@ def main(arguments: list[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     try:
         try:
-            app(arguments, prog_name="simtag")
+            with naming_flags():
+                app(arguments, prog_name="simtag")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:
