@@ -1,12 +1,9 @@
 """The merged lexicon as a table that --lexicon reads back."""
 
-import codecs
-
-from simtag.formats.outputs import replacing
-from simtag.formats.tables.dialect import COMMAS
+from simtag.formats.tables.rows import write_rows
 from simtag.methods.model import Model
 from simtag.morphology.model import FINE, Morphology
-from simtag.system.paths import PathLike, extension
+from simtag.system.paths import PathLike
 from simtag.text.strings import Strings
 
 
@@ -24,9 +21,5 @@ def export_lexicon(
             columns["tag" if name == FINE else name] = Strings.chain([values, Strings.of(["_"])])[
                 analyses
             ]
-    lines = set(map("\t".join, zip(*(cells.tolist() for cells in columns.values()), strict=True)))
-    text = Strings.of(["\t".join(columns), *sorted(lines)]).joined().tobytes()
-    with replacing(path, "lexicon", force) as stream:
-        stream.write(
-            codecs.BOM_UTF8 + COMMAS.from_tabs(text) if extension(path or "") == ".csv" else text
-        )
+    rows = set(zip(*(cells.tolist() for cells in columns.values()), strict=True))
+    write_rows(path, "lexicon", list(columns), sorted(rows), force)

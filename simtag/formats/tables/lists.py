@@ -5,13 +5,21 @@ import re
 import numpy as np
 
 from simtag.formats.base import MORPHOLOGY, Reading
+from simtag.formats.tables.pairs import read_pairs
 from simtag.formats.tables.table import Table
 from simtag.system.errors import SimtagError
 from simtag.system.files import Source
+from simtag.system.paths import PathLike
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
 _SEVERAL = re.compile(r"\s+|(?<=[^\W\d])[,;|/]\s*(?=[^\W\d]\w)")
+
+
+def read_tagset(path: PathLike, reading: Reading) -> dict[str, str]:
+    """Each tag with its meaning, which may be empty."""
+    pairs = read_pairs(path, reading, spaces_in_first=False)
+    return {pair.first: pair.second for pair in pairs}
 
 
 def entries(source: Source, reading: Reading) -> Batch:

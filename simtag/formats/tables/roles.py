@@ -137,7 +137,13 @@ def _from_option(name: str, rows: list[list[str]], option: str) -> Roles:
     return Roles(columns, header_row)
 
 
-def find_roles(name: str, rows: list[list[str]], option: str | None, headers: bool = True) -> Roles:
+def find_roles(
+    name: str,
+    rows: list[list[str]],
+    option: str | None,
+    headers: bool = True,
+    tagset: frozenset[str] = frozenset(),
+) -> Roles:
     """`rows` are the first of the table, with their cells stripped."""
     if option:
         return _from_option(name, rows, option)

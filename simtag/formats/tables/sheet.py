@@ -1,37 +1,58 @@
 """The sheet in which suggested words are annotated."""
 
 import codecs
+import json
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from simtag.formats.tables.dialect import Dialect
+from simtag.formats.tables.rows import ENDINGS, tabbed
+from simtag.formats.tables.workbook_writing import new_workbook
 from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike, extension
 from simtag.system.replacing import write_atomically
+
+# What a spreadsheet takes for a number, a date or a truth value, or for its own mark of text.
+_CHANGEABLE = re.compile(r"(?i)(?=.*\d)\S+( \S+){0,3}|true|false|'.*")
 
 
 def refuse_existing_sheet(path: PathLike) -> None:
     if os.path.isfile(path):
         raise SimtagError(f"{path}: exists already, and may hold your tags; choose a new name")
-    if path != "-" and extension(path) not in (".csv", ".tsv"):
-        raise SimtagError(f"{path}: name the sheet .csv or .tsv")
+    if path != "-" and extension(path) not in ENDINGS:
+        raise SimtagError(f"{path}: name the sheet .xlsx, .csv or .tsv")
 
 
-def write_sheet(suggestions: Iterable[dict[str, Any]], path: PathLike, sentences: bool) -> None:
-    """Only what is typed into the empty column "tag" counts as annotation."""
+def write_sheet(
+    suggestions: Iterable[Mapping[str, Any]],
+    path: PathLike,
+    sentences: bool,
+    tags: Iterable[str] = (),
+) -> None:
+    """Only what is in the column "tag" counts as annotation. A workbook offers `tags` there."""
+    items, ending = list(suggestions), extension(path)
     shown = ["form"] if sentences else ["before", "form", "after"]
-    header = [
-        "sentence",
-        "id",
-        *("word" if key == "form" else key for key in shown),
-        "guess",
-        "tag",
-    ]
-    rows = [
-        [str(item[key] or "") for key in ("sentence", "word", *shown, "guess")] + [""]
-        for item in suggestions
-    ]
-    style = Dialect("\t" if extension(path) == ".tsv" else ",", quoted=True)
+    keys = ["sentence", "word", *shown, "guess", "tag"]
+    header = [{"word": "id", "form": "word"}.get(key, key) for key in keys]
+    rows = [[str(item.get(key) or "") for key in keys] for item in items]
+    if any(item.get("place") for item in items):
+        header.append("place")
+        rows = [[*row, item.get("place") or ""] for row, item in zip(rows, items, strict=True)]
+    # A copy that no spreadsheet changes, from which 7 is read as 007 again.
+    exact = [_exact([item[key] for key in shown]) for item in items]
+    if ending != ".xlsx" and any(exact):
+        header.append("exact")
+        rows = [[*row, copy] for row, copy in zip(rows, exact, strict=True)]
+    text = tabbed([header, *rows])
+    if ending == ".xlsx":
+        data = new_workbook(text, numeric=(0, 1), tags=list(tags))
+    else:
+        data = codecs.BOM_UTF8 + Dialect("\t" if ending == ".tsv" else ",", True).from_tabs(text)
     with write_atomically(path) as stream:
-        stream.write(codecs.BOM_UTF8 + style.spreadsheet([header, *rows]))
+        stream.write(data)
+
+
+def _exact(cells: list[str]) -> str:
+    return json.dumps(cells, ensure_ascii=False) if any(map(_CHANGEABLE.fullmatch, cells)) else ""

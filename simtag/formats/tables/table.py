@@ -46,7 +46,7 @@ class Table:
     def of(cls, source: Source, reading: Reading) -> "Table":
         source.refuse_other_kinds()
         lines = source.head.split("\n")[:2000]
-        found = dialect.sniff(lines, reading.format == "csv")
+        found = dialect.sniff("\n".join(lines), reading.format == "csv")
         text = found.to_tabs(source.name, Block("\n".join(lines).encode(), 1), False).data.decode()
         rows = [[cell.strip() for cell in line.split("\t")] for line in text.split("\n")]
         roles = find_roles(source.name, rows, reading.columns)
@@ -85,7 +85,7 @@ def _parse(table: Table, block: Block, annotated: bool) -> Batch:
     words = grid.words(rows, roles["word"]).stripped()
     columns = {k: grid.cells(rows, roles[k]).stripped() for k in ("tag", *MORPHOLOGY) if k in roles}
     for cells in (words, *columns.values()) if table.dialect.quoted else ():
-        grid.refuse(rows[cells.contains(dialect.HIDDEN_BREAK)], lambda _: dialect.UNCLOSED_QUOTE)
+        grid.refuse(rows[cells.contains("\x1e")], lambda _: dialect.UNCLOSED_QUOTE)
     wordless = words.lengths == 0
     for name in columns.keys() & {"tag", "upos"}:
         grid.refuse(
@@ -186,7 +186,7 @@ def renderer(spreadsheet: bool, writing: Writing) -> Callable[[Batch, Columns], 
             batch, columns = base.as_typed(batch, columns)
             ends = base.line_ends(batch, "\n", "\n\n")
             text = Strings.zip(len(batch), *cells_of(batch.words, columns), ends).data
-            header = style.spreadsheet([["word", *base.in_order(columns)]])
+            header = style.from_tabs("\t".join(["word", *base.in_order(columns)]).encode() + b"\n")
         if style == TABS:
             return text
         # Without the byte-order mark, Excel misreads UTF-8.
@@ -202,7 +202,7 @@ def recognise(spreadsheet: bool, source: Source, reading: Reading) -> int:
     if not (reading.annotated or reading.tags_if_any):
         columns = most(r"\S+\t\S+(\t.*)?", lines) or most(r"[^\s\w]+|\w+", lines)
         return LIKELY if len(lines) > 2 and columns and not spreadsheet else UNLIKE
-    found = dialect.sniff(lines, False)
+    found = dialect.sniff("\n".join(lines), False)
     separator = found.separator.strip(" ") or "\t"
     cells = [cell.strip() for line in lines for cell in line.split(separator)]
     prose = most(r"(\S+ +){2,}\S+", cells, 0.3) and not most(

@@ -1,0 +1,77 @@
+"""Small tables that say something of each tag: its meaning, or the tag to use in its place."""
+
+import os
+import re
+from typing import NamedTuple
+
+from simtag.formats.base import Reading
+from simtag.formats.tables import dialect, workbook
+from simtag.formats.tables.dialect import TABS
+from simtag.formats.tables.quoting import HIDDEN_BREAK, HIDDEN_TAB
+from simtag.system.errors import SimtagError
+from simtag.system.files import Block, Source
+from simtag.system.paths import PathLike, extension
+
+_HEADING = re.compile(
+    r"(?i)((old|new|fine|coarse|source|target|original)[ _-]?)?(tag|pos|label|category|code|name)s?"
+    r"|old|new|from|to|fine|coarse|source|target|original|abbreviation|part of speech"
+    r"|meaning|description|definition|gloss|explanation|upos|xpos"
+)
+_TITLE_ROWS = 5
+
+
+class Pair(NamedTuple):
+    first: str
+    second: str
+    line: int
+
+
+def read_pairs(path: PathLike, reading: Reading, spaces_in_first: bool) -> list[Pair]:
+    """The first two cells of each row under any title and header.
+
+    Where only spaces separate them, one of the two may have several words.
+    """
+    source = reading.open(os.fspath(path))
+    rows = _rows(source, spaces_in_first)
+    width = max(map(len, rows), default=0)
+    used = [i for i in range(width) if any(i < len(row) and row[i] for row in rows)]
+    first, second = [*used, width, width][:2]
+    pairs = [
+        Pair(row[first], row[second] if second < len(row) else "", line)
+        for line, row in enumerate(rows, 1)
+        if first < len(row) and row[first]
+    ]
+    for i, pair in enumerate(pairs[:_TITLE_ROWS]):
+        if _HEADING.fullmatch(pair.first) and (
+            _HEADING.fullmatch(pair.second) or pair.first.lower() == "tag"
+        ):
+            pairs = pairs[i + 1 :]
+            break
+    while len(pairs) > 1 and not pairs[0].second and re.search("[ =]", pairs[0].first):
+        pairs.pop(0)  # A title, or Excel's sep=;
+    if not pairs:
+        raise SimtagError(f"{source.name}: holds no tags; put one in each row")
+    return pairs
+
+
+def _rows(source: Source, spaces_in_first: bool) -> list[list[str]]:
+    if workbook.is_workbook(source):
+        return _cells(b"".join(sheet.text for sheet in workbook.read(source)[:1]))
+    data = b"".join(block.data for block in source.blocks(len))
+    spreadsheet = extension(source.path) == ".csv"
+    style = dialect.sniff(data.decode(), spreadsheet)
+    rows = _cells(style.to_tabs(source.name, Block(data, 1), spreadsheet).data)
+    filled = [row for row in rows if any(row)]
+    # In `N  a noun, a name`, the comma separates nothing.
+    in_meaning = not spaces_in_first and 2 * sum(" " in row[0] for row in filled) > len(filled)
+    if not spreadsheet and (
+        style.separator == " " or (b"\t" not in data and (in_meaning or style == TABS))
+    ):
+        split = str.rsplit if spaces_in_first else str.split
+        return [split(line.strip(), maxsplit=1) for line in data.decode().split("\n")]
+    return rows
+
+
+def _cells(text: bytes) -> list[list[str]]:
+    lines = re.sub(f"[{HIDDEN_TAB}{HIDDEN_BREAK}]", " ", text.decode()).split("\n")
+    return [[cell.strip() for cell in line.split("\t")] for line in lines]
