@@ -17,7 +17,7 @@ def test_suggestions_are_different_untagged_words(cli, write):
     whole = suggest(path, 3, sentences=True)
     numbers = {x["sentence"] for x in whole}
     assert len(numbers) == 3 and len(whole) == sum(len(sentences[n - 1]) for n in numbers)
-    assert len(suggest(INPUTS / "partial.conllu", 99)) == 3
+    assert len(suggest(INPUTS / "partial.conllu", 99)) == 2
 
 
 def test_check_finds_changed_labels_with_their_lines(write, cli, thesaurus):

@@ -1,6 +1,6 @@
 """Which untagged words would teach the tagger most."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,29 +8,45 @@ import numpy as np
 
 from logdice.compiled import Array
 from logdice.parallel import one_blas_thread
-from simtag.formats import corpus as annotation
+from simtag.annotation.covering import POOL, Types
+from simtag.features.rules import NO_RULE, classes_of, universal_tags
+from simtag.formats.base import CHOICES
+from simtag.formats.wordlist import like_annotation
+from simtag.methods.base import Training
 from simtag.methods.model import Model, Prediction
-from simtag.methods.options import complete
+from simtag.methods.options import COLUMNS, complete
+from simtag.morphology.model import FINE
 from simtag.raw.evidence import Evidence
 from simtag.tagger import training
 from simtag.tagger.resources import Resources
-from simtag.text import spelling
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index
 from simtag.text.strings import Strings, offsets_of
+from simtag.text.tokenizer import Tokenizer
 
-FIRST_MODEL = 20  # With fewer labels, words are chosen by their frequency alone.
+FIRST_MODEL = 40  # A model of fewer labels doubts the wrong words, so only the vectors choose.
 ROUND = 100
+DOUBT_POWER = 2  # Nearly sure words are mostly right, and are many.
+# Whole sentences. Opening one costs as much as a few labels, a word's frequency counts a little,
+# and a word that an earlier sentence had counts for much less.
+SENTENCE_COST, FREQUENCY_POWER, REPEATED = 5, 0.25, 0.3
+
+
+def round_size(labels: int) -> int:
+    """How many words to label before the model is trained again. The first change it most."""
+    return 20 if labels < 100 else 50 if labels < 300 else max(ROUND, labels // 5)
 
 
 class Opinion(NamedTuple):
-    """A model of the labels so far, and its two likeliest tags for every word."""
+    """A model of the labels so far, and what it makes of every word."""
 
     model: Model
-    prediction: Prediction
+    prediction: Prediction  # Of the two likeliest tags.
+    guesses: Strings
+    settled: Array  # Whether a rule or a word list leaves the word one tag.
+    informed: bool  # Whether its doubts are worth following.
 
     def guess(self, position: int) -> str:
-        return self.model.tags[self.prediction.tags[position]]
+        return self.guesses.at(position)
 
     @property
     def doubt(self) -> Array:
@@ -41,75 +57,143 @@ class Opinion(NamedTuple):
 
 
 class Chooser:
-    """For one text, whose labels change between calls."""
+    """For one text, whose labels change between calls. Threads may share it.
 
-    def __init__(self, text: Batch, resources: Resources, seed: int = 0) -> None:
+    `offered` are the tags that the annotator may give, and `tokenizer` is what cut the text.
+    """
+
+    def __init__(
+        self,
+        text: Batch,
+        resources: Resources,
+        seed: int = 0,
+        offered: Sequence[str] = (),
+        tokenizer: Tokenizer | None = None,
+    ) -> None:
         self.text, self.seed = text, seed
-        self._evidence = Evidence(resources.raw, text)
-        slots, ids = self._evidence.spelling.type_slots(text.words)
-        # Types are told apart by their keys, but a name is not the word that it is spelled like.
-        capital = slots[ids, spelling.CASE] >= spelling.CAPITALISED
-        capital[text.offsets[:-1]] = False
-        self._types = Index().add(slots[ids, spelling.KEY] + capital)[0]
+        self._resources, self._offered = resources, list(offered)
+        self._options = complete({"seed": seed, "skip": COLUMNS})
+        self._evidence = Evidence(resources.raw, text, tokenizer=tokenizer)
+        self._slots, self._ids = self._evidence.spelling.type_slots(text.words)
+        self._classes = classes_of(self._evidence.spelling, self._slots)[self._ids]
+        self._types = Types(text, self._slots, self._ids, self._evidence.space())
+        self._settled_at_first = ~self.settled(Strings.repeat("_", len(text))).blank()
+
+    def _sources(self, tags: Strings, others: Batch | None) -> tuple[Batch, Batch]:
+        """The annotation and the word lists, with their tags and no more."""
+        parts = [replace(self.text, columns={**self.text.columns, "tag": tags})]
+        parts += [others] if others is not None and len(others) else []
+        bare = [
+            Batch(b.words, b.offsets, {k: b.columns[k] for k in ("tag", CHOICES) if k in b.columns})
+            for b in parts
+        ]
+        corpus = Batch.chain(bare) if len(bare) > 1 else bare[0]
+        listed = like_annotation(corpus, self._resources.entries)
+        return corpus, Batch(listed.words, listed.offsets, {"tag": listed.column("tag")})
+
+    def tagset(self, tags: Strings, others: Batch | None = None) -> list[str]:
+        """The tags of these labels, of competing analyses, of the word lists and of relatives."""
+        return training.tagset(*self._sources(tags, others))
+
+    def settled(self, tags: Strings, others: Batch | None = None) -> Strings:
+        """For each word, the one tag that a rule or the word lists leave it, or `_`."""
+        corpus, listed = self._sources(tags, others)
+        names = self.tagset(tags, others)
+        if not names and not universal_tags(names, self._offered):
+            return Strings.repeat("_", len(self.text))
+        known = training.prepare(
+            corpus, listed, names, self._evidence, self._options, self._offered
+        )
+        return Strings.of([*known.tags, "_"])[self._only_tags(known)]
+
+    def _only_tags(self, known: Training) -> Array:
+        only = known.rules.describe(self._slots)[self._ids]
+        if known.limits:
+            # A row for each type inside a sentence, and one for each at the start of one.
+            count, starts = len(self._slots), self.text.offsets[:-1]
+            cases = np.tile(np.arange(count), 2)
+            barred = known.limits.forbidden(
+                known.limits.rows(self._slots),
+                np.append(0, cases),
+                np.append(0, np.arange(count + 1, 2 * count + 2)),
+            )[1:]
+            single = barred.any(axis=1) & (barred.sum(axis=1) == len(known.tags) - 1)
+            rows = self._ids.copy()
+            rows[starts] += count
+            only = np.where(single[rows], barred.argmin(axis=1)[rows], only)
+        return only
 
     def opinion(self, tags: Strings, others: Batch | None = None) -> Opinion | None:
-        """Train on the text with these tags, and on other annotation. None if there are no tags."""
-        labelled = Batch(self.text.words, self.text.offsets, {"tag": tags})
-        both = Batch.chain([labelled, others]) if others is not None and len(others) else labelled
-        names = annotation.tagset(both)
-        if not names:
+        """Train on the text with these tags, and on other annotation. None if nothing has tags."""
+        if not self.tagset(tags, others):
             return None
-        prepared = training.prepare(
-            both, Batch.of([]), names, self._evidence, complete({"seed": self.seed})
+        text, (corpus, listed) = self.text, self._sources(tags, others)
+        model, finer = training.learn(
+            corpus, listed, self._evidence, self._options, text.words[:0], self._offered
         )
         with one_blas_thread():
-            model = Model.train(replace(prepared, needed=both.words[:0]))
-            given = model.numbers(tags)
-            return Opinion(
-                model, model.predict(self.text.words, self.text.offsets, given, min(2, len(names)))
-            )
+            ranks = min(2, len(model.tags))
+            prediction = model.predict(text.words, text.offsets, model.numbers(tags), ranks)
+            guesses = model.names[prediction.tags]
+            if finer:  # The model's own tags are only the classes of a large tagset.
+                guesses = finer.annotate(text, prediction.tags, ())[0][FINE]
+        settled = self.settled(tags, others)
+        guesses = guesses.replaced(~settled.blank(), settled[~settled.blank()])
+        informed = len(listed) + model.lexicon.tag_totals.sum() >= FIRST_MODEL
+        return Opinion(model, prediction, guesses, ~settled.blank(), bool(informed))
 
-    def words(self, count: int, free: Array, opinion: Opinion | None) -> Array:
-        """Positions of `free` words, best first. No type comes twice while others are left."""
-        rng = np.random.default_rng([self.seed, int(free.sum())])
-        trusted = opinion is not None and opinion.model.lexicon.tag_totals.sum() >= FIRST_MODEL
-        doubt = opinion.doubt if opinion and trusted else np.ones(len(free))
-        free, chosen = free.copy(), np.empty(0, np.int64)
-        while len(chosen) < count and free.any():
-            positions = np.flatnonzero(free)
-            types = self._types[positions]
-            # Of each type, a doubtful token; but not the most doubtful, which is often a freak.
-            luck = rng.exponential(size=len(positions)) / doubt[positions] ** 0.3
-            order = np.argsort(luck)
-            present, firsts = np.unique(types[order], return_index=True)
-            tokens = positions[order[firsts]]
-            mass = np.bincount(types, doubt[positions])[present]
-            worth = mass**0.6 * doubt[tokens]
-            picks = tokens[np.argsort(-worth, kind="stable")[: count - len(chosen)]]
-            chosen, free[picks] = np.append(chosen, picks), False
-        return chosen
+    def _doubt(self, free: Array, opinion: Opinion | None) -> Array:
+        """Above 0 for the words that are worth asking."""
+        asked = free & ~(opinion.settled if opinion else self._settled_at_first)
+        return asked * (opinion.doubt if opinion and opinion.informed else 1.0)
+
+    def words(
+        self, count: int, free: Array, opinion: Opinion | None, taken: Array | None = None
+    ) -> Array:
+        """Positions of `free` words that nothing settles, best first.
+
+        The words under the mask `taken`, by default all but the free, are as good as labelled.
+        """
+        types, rng = self._types, np.random.default_rng([self.seed, int(free.sum())])
+        doubt, known = self._doubt(free, opinion) ** DOUBT_POWER, np.zeros(len(types.uses), bool)
+        known[types.of_tokens[~free if taken is None else taken]] = True
+        if opinion:
+            known[types.of_tokens[opinion.model.lexicon.knows(self._slots)[self._ids]]] = True
+        # One label may settle a whole class, so only its commonest word is asked for now.
+        for members in (self._classes == n for n in np.unique(self._classes) if n != NO_RULE):
+            if doubt[members].any() and not known[types.of_tokens[members]].any():
+                commonest = np.bincount(types.of_tokens[members], doubt[members] > 0).argmax()
+                doubt[members & (types.of_tokens != commonest)] = 0
+        chosen: list[int] = []
+        while len(chosen) < count and doubt.any():
+            mass = np.bincount(types.of_tokens, doubt)
+            for number in types.covering(min(count - len(chosen), POOL // 4), mass, known, rng):
+                tokens = types.tokens(number)
+                tokens = tokens[doubt[tokens] > 0]
+                if known[number]:  # A doubtful token; but the most doubtful is often a freak.
+                    chosen.append(int(rng.choice(tokens, p=doubt[tokens] / doubt[tokens].sum())))
+                else:
+                    chosen.append(types.typical(tokens))
+                known[number], doubt[chosen[-1]] = True, 0
+        return np.array(chosen, np.int64)
 
     def sentences(self, count: int, free: Array, opinion: Opinion | None) -> Array:
         """Sentences with the most doubt for their length, each counting a type's doubt once."""
-        text, uses = self.text, np.bincount(self._types)
-        doubt = opinion.doubt if opinion else np.ones(len(free))
-        worth, fresh = free * doubt * uses[self._types] ** 0.25, np.ones(len(uses))
-        costs = np.add.reduceat(free, text.offsets[:-1])
-        pool = np.flatnonzero(costs)
-        pool = pool[
-            np.argsort(
-                -(np.add.reduceat(worth, text.offsets[:-1]) / (costs + 5))[pool], kind="stable"
-            )
-        ]
-        pool = pool[: max(20 * count, 2000)]
+        text, numbers, uses = self.text, self._types.of_tokens, self._types.uses
+        doubt, fresh = self._doubt(free, opinion), np.ones(len(uses))
+        worth = doubt * uses[numbers] ** FREQUENCY_POWER
+        costs = np.add.reduceat(doubt > 0, text.offsets[:-1]) + SENTENCE_COST
+        pool = np.flatnonzero(costs > SENTENCE_COST)
+        rates = np.add.reduceat(worth, text.offsets[:-1]) / costs
+        pool = pool[np.argsort(-rates[pool], kind="stable")][: max(20 * count, 2000)]
         picks: list[int] = []
         positions, starts = text.positions(pool), offsets_of(text.sizes[pool])
-        types, worth = self._types[positions], worth[positions]
+        types, worth = numbers[positions], worth[positions]
         for _ in range(min(count, len(pool))):
-            gains = np.add.reduceat(worth * fresh[types], starts[:-1]) / (costs[pool] + 5)
+            gains = np.add.reduceat(worth * fresh[types], starts[:-1]) / costs[pool]
             gains[picks] = -1
             picks.append(int(gains.argmax()))
-            fresh[types[starts[picks[-1]] : starts[picks[-1] + 1]]] *= 0.3
+            fresh[types[starts[picks[-1]] : starts[picks[-1] + 1]]] *= REPEATED
         return pool[picks]
 
 
@@ -117,11 +201,15 @@ def chosen_words(
     batch: Batch, sizes: list[int], resources: Resources, repeat: int
 ) -> Iterator[Batch]:
     """Play the annotator on a tagged corpus: reveal the tags that the chooser asks for."""
-    chooser, gold = Chooser(batch, resources, repeat), batch.columns["tag"]
+    gold = batch.columns["tag"]
+    names = training.tagset(batch)
+    chooser = Chooser(batch, resources, repeat, [*names, *universal_tags(names)])
     free, tags, done = ~gold.blank(), Strings.repeat("_", len(batch)), 0
     for size in sizes:
         while done < size:
-            count = min(max(ROUND, done // 5), size - done)
-            picks = chooser.words(count, free, chooser.opinion(tags))
-            free[picks], tags, done = False, tags.replaced(picks, gold[picks]), done + count
+            count = min(max(round_size(done), FIRST_MODEL - done), size - done)
+            picks = chooser.words(count, free, chooser.opinion(tags), ~tags.blank())
+            picks = picks if len(picks) else np.flatnonzero(free)[: size - done]  # All are settled.
+            free[picks], tags = False, tags.replaced(picks, gold[picks])
+            done += len(picks) or size
         yield replace(batch, columns={"tag": tags})

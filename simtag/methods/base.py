@@ -9,6 +9,7 @@ from logdice.compiled import Array
 from simtag.features.hints import Hints
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
+from simtag.features.rules import Rules
 from simtag.methods.options import Options
 from simtag.raw.evidence import Evidence
 from simtag.raw.space import Space
@@ -32,6 +33,7 @@ class Training:
     limits: Limits | None
     evidence: Evidence
     options: Options
+    rules: Rules
     # For a model that is not kept: the only words, beyond the corpus's, that it will meet.
     needed: Strings | None = None
     hints: Hints | None = None

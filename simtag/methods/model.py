@@ -11,8 +11,9 @@ from logdice.compiled import Array
 from simtag.features.cache import TypeCache
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
+from simtag.features.rules import Rules, enforce
 from simtag.learning import chain
-from simtag.methods.base import UNTAGGED, Method, Table, Training
+from simtag.methods.base import Method, Table, Training
 from simtag.methods.registry import method_class, train_method
 from simtag.system.archive import State
 from simtag.text.hashing import Index
@@ -44,13 +45,13 @@ class Model:
     lexicon: Lexicon
     limits: Limits | None
     method: Method
+    rules: Rules | None
 
     @classmethod
     def train(cls, training: Training) -> "Model":
         name = training.options["method"]
-        return cls(
-            name, training.tags, training.lexicon, training.limits, train_method(name, training)
-        )
+        method = train_method(name, training)
+        return cls(name, training.tags, training.lexicon, training.limits, method, training.rules)
 
     def state(self) -> State:
         return {
@@ -59,6 +60,7 @@ class Model:
             "lexicon": self.lexicon.state(),
             "limits": self.limits and self.limits.listed.state(),
             "method": self.method.state(),
+            "rules": self.rules and self.rules.tags,
         }
 
     @classmethod
@@ -66,7 +68,10 @@ class Model:
         lexicon = Lexicon(spelling, *state["lexicon"])
         limits = Limits(Lexicon(spelling, *state["limits"])) if state["limits"] else None
         method = method_class(state["name"]).from_state(state["method"], lexicon)
-        return cls(state["name"], state["tags"], lexicon, limits, method)
+        rules = None if state.get("rules") is None else Rules.from_state(state["rules"], lexicon)
+        if len(state["tags"]) != lexicon.size or (limits and limits.listed.size != lexicon.size):
+            raise ValueError("the tags do not fit the lexicon")
+        return cls(state["name"], state["tags"], lexicon, limits, method, rules)
 
     @cached_property
     def names(self) -> Strings:
@@ -83,12 +88,11 @@ class Model:
     @cached_property
     def _cache(self) -> TypeCache:
         # No reference back to self, so that a dropped model's rows are freed at once.
-        method, limits = self.method, self.limits
+        method, limits, rules = self.method, self.limits, self.rules
 
         def describe(slots: Array) -> Table:
-            return (
-                (*method.describe(slots), limits.rows(slots)) if limits else method.describe(slots)
-            )
+            limited = (limits.rows(slots),) if limits else ()
+            return *method.describe(slots), *limited, *((rules.describe(slots),) if rules else ())
 
         return TypeCache(self.lexicon.spelling.slots, describe)
 
@@ -112,11 +116,12 @@ class Model:
     ) -> Prediction:
         scores, transitions = self.method.score(table, ids, offsets), self.method.transitions
         if self.limits:
-            scores += chain.FORBIDDEN * self.limits.forbidden(table[-1], ids, offsets)
+            listed = table[-2 if self.rules else -1]
+            scores += chain.FORBIDDEN * self.limits.forbidden(listed, ids, offsets)
+        if self.rules:
+            enforce(scores, table[-1], ids, chain.FORBIDDEN)
         if given is not None:
-            fixed = np.flatnonzero(given != UNTAGGED)
-            scores[fixed] = chain.FORBIDDEN
-            scores[fixed, given[fixed]] = 0
+            enforce(scores, given, np.arange(len(ids), dtype=ids.dtype), chain.FORBIDDEN)
         tags = chain.decode(scores, offsets, transitions)
         if not ranks:
             return Prediction(tags, tags[:0], tags[:0])

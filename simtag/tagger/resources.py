@@ -3,8 +3,10 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+from simtag.formats import corpus
 from simtag.formats.base import Reading
 from simtag.formats.wordlist import read_word_lists
 from simtag.raw.evidence import RawText
@@ -20,6 +22,13 @@ class Resources:
     raw: RawText = field(default_factory=RawText)
     listed: Batch = field(default_factory=lambda: Batch.of([]))  # The entries of word lists.
 
+    tag_column: str | None = None
+
+    @cached_property
+    def entries(self) -> Batch:
+        """The word lists, with their tags in the column "tag"."""
+        return corpus.with_tags(self.listed, self.tag_column)
+
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":
         """From those of a function's options that are `ResourceOptions` or `ReadingOptions`."""
@@ -28,6 +37,7 @@ class Resources:
         return cls(
             RawText(given["raw"] or (), given["raw_texts"], usage, reading),
             read_word_lists(given["lexicon"] or (), reading),
+            (options.get("tag_column") or "").lower() or None,
         )
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from logdice.parallel import one_blas_thread
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
+from simtag.features.rules import CLASSES, NO_RULE, Rules, universal_tags
 from simtag.formats import corpus as annotation
+from simtag.formats.base import CHOICES, OR
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.formats.wordlist import like_annotation
 from simtag.methods.base import UNTAGGED, Training
@@ -47,7 +50,19 @@ def _classes(tags: list[str], uses: Counter[str]) -> dict[str, str]:
 def _coarsened(batch: Batch, classes: dict[str, str]) -> Batch:
     tags = batch.column("tag")
     coarse = tags.map(lambda tag: classes.get(tag, "_"))
-    return replace(batch, columns={**batch.columns, "tag": coarse, FINE: tags})
+    columns = {**batch.columns, "tag": coarse, FINE: tags}
+    if CHOICES in columns:
+        columns[CHOICES] = columns[CHOICES].map(
+            lambda cell: OR.join(classes.get(tag, tag) for tag in cell.split(OR))
+        )
+    return replace(batch, columns=columns)
+
+
+def tagset(*batches: Batch) -> list[str]:
+    """The tags in use, with those that only competing analyses name."""
+    cells = [batch.columns[CHOICES].distinct()[0] for batch in batches if CHOICES in batch.columns]
+    named = {tag for part in cells for cell in part.tolist() for tag in cell.split(OR)}
+    return sorted({*annotation.tagset(*batches), *named} - {"_", ""})
 
 
 def _without_clashes(corpus: Batch, tags: list[str], options: Options) -> Batch:
@@ -62,9 +77,17 @@ def _without_clashes(corpus: Batch, tags: list[str], options: Options) -> Batch:
 
 
 def prepare(
-    corpus: Batch, listed: Batch, tags: list[str], evidence: Evidence, options: Options
+    corpus: Batch,
+    listed: Batch,
+    tags: list[str],
+    evidence: Evidence,
+    options: Options,
+    offered: Sequence[str] = (),
 ) -> Training:
-    """Both batches have their tags in the column "tag"."""
+    """Both batches have their tags in the column "tag". Rules add no tag that is not `offered`."""
+    ruled = "character" not in options["without"]
+    universal = universal_tags(tags, offered) if ruled else []
+    tags = sorted({*tags, *universal})
     index, limits = Index(Strings.of(tags).hashes()), None
     labels = index.find(corpus.column("tag").hashes())
     if len(listed):
@@ -82,13 +105,38 @@ def prepare(
     lexicon = Lexicon.of_corpus(
         evidence.spelling, corpus.words, labels, len(tags), limits.listed if limits else None
     )
-    return Training(corpus, tags, labels, lexicon, limits, evidence, options)
+    rules = Rules.of(lexicon, tags, universal) if ruled else Rules.none(lexicon)
+    return Training(corpus, tags, labels, lexicon, limits, evidence, options, rules)
+
+
+def learn(
+    corpus: Batch,
+    listed: Batch,
+    evidence: Evidence,
+    options: Options,
+    needed: Strings | None,
+    offered: Sequence[str] = (),
+) -> tuple[Model, Morphology | None]:
+    """The model of the column "tag", and that of any further columns."""
+    tags = tagset(corpus, listed)
+    if len(tags) > CHAIN_TAGS and options["method"] in _CHAINED:
+        classes = _classes(tags, Counter(corpus.column("tag").tolist()))
+        corpus, listed = _coarsened(corpus, classes), _coarsened(listed, classes)
+        tags = sorted(set(classes.values()))
+    training = replace(prepare(corpus, listed, tags, evidence, options, offered), needed=needed)
+    with one_blas_thread():
+        model = Model.train(training)
+        return model, Morphology.train(training, listed, model.numbers(listed.column("tag")))
 
 
 def train(
-    corpus: Batch, resources: Resources, options: Options, needed: Strings | None = None
+    corpus: Batch,
+    resources: Resources,
+    options: Options,
+    needed: Strings | None = None,
+    evidence: Evidence | None = None,
 ) -> Pipeline:
-    """Either the corpus or the word lists may be empty."""
+    """Either the corpus or the word lists may be empty. Several models can share `evidence`."""
     listed = resources.listed
     if not len(corpus) and not len(listed):
         raise SimtagError("nothing to learn from; give an annotated file, or --lexicon")
@@ -96,7 +144,7 @@ def train(
     listed = like_annotation(corpus, annotation.with_tags(listed, options["tag_column"]))
     if options["basic_tokens"] and len(corpus):
         corpus = basic_tokens(corpus)
-    tags = annotation.tagset(corpus, listed)
+    tags = tagset(corpus, listed)
     if not tags:
         raise annotation.no_tags(corpus)
     about = {
@@ -114,16 +162,12 @@ def train(
     if options["vectors"]:
         about["options"]["vectors"] = os.path.basename(options["vectors"])  # type: ignore[index]
     corpus, listed = (_without_clashes(batch, tags, options) for batch in (corpus, listed))
-    if len(tags) > CHAIN_TAGS and options["method"] in _CHAINED:
-        classes = _classes(tags, Counter(corpus.column("tag").tolist()))
-        corpus, listed = _coarsened(corpus, classes), _coarsened(listed, classes)
-        tags = sorted(set(classes.values()))
     if not len(corpus):  # The list is all there is: its entries stand in as sentences.
         corpus = Batch(listed.words, np.arange(len(listed) + 1))
-    evidence = Evidence(resources.raw, corpus, options["basic_tokens"])
-    training = replace(prepare(corpus, listed, tags, evidence, options), needed=needed)
-    with one_blas_thread():
-        model = Model.train(training)
-        morphology = Morphology.train(training, listed, model.numbers(listed.column("tag")))
+    evidence = evidence or Evidence(resources.raw, corpus, options["basic_tokens"])
+    model, morphology = learn(corpus, listed, evidence, options, needed)
+    assert model.rules is not None
+    ruled = zip(CLASSES, model.rules.tags.tolist(), strict=True)
+    about["rules"] = {name: model.tags[tag] for name, tag in ruled if tag != NO_RULE}
     about["raw tokens"] = evidence.raw_tokens
     return Pipeline(evidence.tokenizer, model, morphology, about)
