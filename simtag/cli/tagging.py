@@ -1,4 +1,4 @@
-"""simtag tag and lexicon."""
+"""simtag tag, convert and lexicon."""
 
 import sys
 from typing import Annotated, Unpack
@@ -7,26 +7,57 @@ from typer import Option
 
 import simtag
 from simtag.cli import parameters as p
+from simtag.formats.options import TextOptions
 from simtag.system import progress
 from simtag.tagger.options import FileTaggingOptions
 
 
+Files = Annotated[
+    list[str] | None, p.path("[FILE]...", "Files or folders; by default, standard input.")
+]
+Output = Annotated[
+    str | None,
+    Option(
+        "-o",
+        "--output",
+        metavar="FILE|DIR/",
+        help="The file to write, or a folder for one output for each input.",
+        show_default=False,
+    ),
+]
+To = Annotated[str | None, Option(metavar="FORMAT", help="One of {writable}.", show_default=False)]
+
+
 def tag(
     model: p.ModelFile,
-    files: Annotated[
-        list[str] | None, p.path("[FILE]...", "Files or folders; by default, standard input.")
-    ] = None,
-    output: p.MaybeOutput = None,
-    to: Annotated[str | None, Option(metavar="FORMAT", help="One of {writable}.")] = None,
+    files: Files = None,
+    output: Output = None,
+    to: To = None,
     force: p.Force = False,
     **options: Unpack[FileTaggingOptions],
 ) -> None:
     """Tag plain text or a corpus."""
+    from simtag.formats.destinations import names_folder
     from simtag.system.replacing import refuse_overwrite
 
-    refuse_overwrite(output, [model])
+    if not names_folder(output):
+        refuse_overwrite(output, [model])
     progress.visible &= output is not None or not sys.stdout.isatty()
     simtag.Tagger.load(model).tag_files(files or "-", output, to=to, force=force, **options)
+
+
+def convert(
+    files: Files = None,
+    output: Output = None,
+    to: To = None,
+    force: p.Force = False,
+    **options: Unpack[TextOptions],
+) -> None:
+    """Write files in another format, and say what it cannot hold."""
+    from simtag.tagger import converting
+
+    progress.visible &= output is not None or not sys.stdout.isatty()
+    converting.convert(files or "-", output, to=to, force=force, **options)
 
 
 def lexicon(model: p.ModelFile, output: p.MaybeOutput = None, force: p.Force = False) -> None:
@@ -37,4 +68,4 @@ def lexicon(model: p.ModelFile, output: p.MaybeOutput = None, force: p.Force = F
     simtag.Tagger.load(model).export_lexicon(output, force=force)
 
 
-COMMANDS = tag, lexicon
+COMMANDS = tag, convert, lexicon

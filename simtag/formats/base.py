@@ -12,8 +12,8 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats.options import LayoutOptions, Settings, TextOptions
 from simtag.system import limits
-from simtag.system.errors import error_at
-from simtag.system.files import Source
+from simtag.system.errors import SimtagError, error_at
+from simtag.system.files import Source, encoding_named
 from simtag.system.keywords import check_choices, only
 from simtag.system.paths import PathLike
 from simtag.text.batch import NO_MULTIWORDS, Batch
@@ -46,6 +46,23 @@ def _settings(given: Settings) -> dict[str, str]:
     return {key.strip(): value.strip() for key, _, value in items}
 
 
+def _place(path: str) -> str:
+    folder, name = os.path.split(os.path.abspath(os.path.expanduser(path)))
+    return os.path.normcase(os.path.join(os.path.realpath(folder), name))
+
+
+def _encodings(given: Settings) -> dict[str, str]:
+    encodings = _settings(given)
+    for place, name in encodings.items():
+        encoding_named(name)
+        if place not in ("", "-") and not os.path.exists(_place(place)):
+            raise SimtagError(
+                f"{place}: no such file or folder, so --encoding applies to nothing; "
+                "write its path as you do for the input"
+            )
+    return encodings
+
+
 @dataclass(frozen=True)
 class Reading:
     """How to read input. `annotated` input has to have tags, so it is never plain text."""
@@ -63,6 +80,8 @@ class Reading:
     as_raw: bool = False  # Only the words are wanted, for counting.
     live: bool = False  # Pipes are answered as they come.
     tags_if_any: bool = False  # Even a .txt file is told by its content.
+    tagset: frozenset[str] = frozenset()  # Of the model that will tag this input.
+    written_back: bool = False  # In its own format, from `Batch.original`.
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
@@ -71,7 +90,7 @@ class Reading:
         check_choices(TextOptions, given)
         return cls(
             given["format"],
-            _settings(given["encoding"]),
+            _encodings(given["encoding"]),
             given["columns"],
             _settings(given["tier"]),
             _settings(given["marker"]),
@@ -86,10 +105,11 @@ class Reading:
 
     def open(self, path: str) -> Source:
         """With the encoding named for the file, or else for the nearest folder above it."""
-        named = {os.path.abspath(place): name for place, name in self.encodings.items() if place}
-        above = (Path(os.path.abspath(path)) / "_").parents if named else ()
-        own = (named[str(place)] for place in above if str(place) in named)
-        encoding = next(own, self.encodings.get("", "utf-8"))
+        encoding = self.encodings.get("")
+        if self.encodings.keys() - {""}:
+            named = {_place(place): name for place, name in self.encodings.items() if place}
+            above = (x for p in (path, os.path.realpath(path)) for x in Path(_place(p), "_").parents)
+            encoding = next((named[str(x)] for x in above if str(x) in named), encoding)
         return Source(path, encoding, self.live and not os.path.isfile(path))
 
 
@@ -145,6 +165,7 @@ class TextOrigin(NamedTuple):
 
     tokens: Strings
     offset: int
+    files: Array | None = None  # Where each begins, in a block of several whole files.
 
 
 def whole_lines(data: bytes) -> int:

@@ -17,7 +17,8 @@ class Grid:
     def __init__(self, name: str, block: Block) -> None:
         self.name, self.first_line = name, block.line
         # A missing last line break is supplied, so that files can follow each other.
-        self.data = byte_array(block.data if block.data.endswith(b"\n") else block.data + b"\n")
+        text = block.without_marks()
+        self.data = byte_array(text if text.endswith(b"\n") else text + b"\n")
         self._stops, self._first_stop = _index(self.data)
         self.widths = np.diff(self._first_stop)
 

@@ -1,68 +1,102 @@
-"""What an output may replace.
+"""What an output may replace, and what is kept of the old file.
 
 An output's `kind` is a format's name, or model, thesaurus, plot, export, lexicon or report.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO
 
-from simtag.formats import registry
-from simtag.formats.base import Format
-from simtag.system import archive
-from simtag.system.errors import SimtagError
-from simtag.system.paths import PathLike, extension
-from simtag.system.replacing import refuse_overwrite, write_atomically
-
-
-def output_format(
-    inputs: Sequence[str], own: Format, path: PathLike | None, to: str | None
-) -> Format:
-    """The format asked for, or that of the name, or else `own`, which the first input has."""
-    named = [format for format in registry.by_ending(path or "") if format.write]
-    if to:
-        format = registry.named(to)
-    elif named:
-        # Several formats share .xml.
-        shared = own.edits_copy and own.write and all(x.edits_copy for x in named)
-        same = own in named or (shared and extension(path or "") in (".xml", extension(inputs[0])))
-        format = own if same else named[0]
-    else:
-        format = own if own.write else registry.named("tsv")
-    if format.write is None:
-        raise SimtagError(f"cannot write {format.name!r}; use {registry.WRITABLE}")
-    if format.edits_copy and format is not own:
-        raise SimtagError(
-            f"{inputs[0]}: this is {own.name}, and {format.name} is written only into a copy of "
-            f"a file that is {format.name} already; choose another format, as with --to conllu"
-        )
-    if format.edits_copy and len(inputs) > 1:
-        raise SimtagError(
-            f"{inputs[0]}: {format.name} is written into a copy of one file, and there are "
-            f"{len(inputs):,}; name a folder, as in -o tagged/, or another format with --to"
-        )
-    return format
+from simtag.formats import kinds
+from simtag.system import replacing as files
+from simtag.system.errors import SimtagError, log
+from simtag.system.paths import PathLike, listed
+from simtag.system.stamps import stamp, stamp_of
 
 
 def check_output(
     path: PathLike | None, kind: str, inputs: Iterable[PathLike | None] = (), force: bool = False
 ) -> None:
-    """Stop before any work if the output would take the place of an input, or of a corpus."""
-    refuse_overwrite(path, inputs)
-    if force or path is None or kind not in ("model", "thesaurus") or not os.path.isfile(path):
+    """Stop before any work if the output would take the place of an input, or of another kind."""
+    named = listed(path for path in inputs if path is not None)
+    streamed = path is None or files.is_stream(path)
+    old = None if streamed or not os.path.isfile(path or "") else kinds.kind_of(str(path), kind)
+    # An earlier result of this kind in an input folder is not read, so it may be replaced.
+    if kinds.family(kind) != kinds.CORPUS and (old == kind or streamed):
+        named = [name for name in named if not os.path.isdir(name)]
+    files.refuse_overwrite(path, named)
+    if path is None or streamed:
         return
-    if (
-        registry.by_ending(path)
-        and os.path.getsize(path)
-        and not archive.is_archive(os.fspath(path))
-    ):
-        raise SimtagError(f"{path}: this text file would be lost; choose another output name")
+    if old is not None and not force:
+        if old not in (kinds.EMPTY, kinds.family(kind)):
+            raise SimtagError(
+                f"{path}: this is {kinds.article(old)}, which would be lost to "
+                f"{kinds.article(kinds.family(kind))}; choose another name, or give --force"
+            )
+        try:
+            open(path, "r+b").close()  # It may be read-only, or on Windows open in Excel.
+        except OSError as error:
+            raise files.cannot_write(path, error) from error
+    if kinds.family(kind) != kinds.CORPUS:  # `destinations` knows which endings suit a format.
+        kinds.refuse_ending(path, kind)
+
+
+def _tell(path: str, backup: str) -> None:
+    log.warning("%s: the old file differed, and is kept as %s.", path, backup)
+
+
+def _finish(
+    mark: str | None, keep: bool, kept: Callable[[str, str], None], draft: str, target: str
+) -> None:
+    old, backup = os.path.exists(target) and os.path.getsize(target), None
+    try:
+        if old and keep and files.same_bytes(draft, target):
+            if not (mark and stamp_of(target)):  # A person's file stays theirs.
+                return os.utime(target)
+        else:
+            if old and keep:
+                files.flush_to_disk(draft)
+                files.replace_file(target, backup := files.name_beside(target, "backup"))
+            files.put_in_place(draft, target)
+    except PermissionError as error:
+        os.replace(draft, rescued := files.name_beside(target, "new"))
+        if mark:
+            stamp(rescued, mark)
+        raise SimtagError(
+            f"{target}: cannot be replaced, as it may be open in another program; "
+            f"the result is in {rescued}"
+        ) from error
+    if mark:
+        stamp(target, mark)
+    return kept(target, backup) if backup else None
 
 
 @contextmanager
-def replacing(path: PathLike | None, kind: str, force: bool = False) -> Iterator[IO[bytes]]:
-    """The stream to write a result to. None or `-` is standard output."""
+def replacing(
+    path: PathLike | None,
+    kind: str,
+    force: bool = False,
+    mark: str | None = None,
+    kept: Callable[[str, str], None] = _tell,
+) -> Iterator[IO[bytes]]:
+    """The stream to write a result to. None or `-` is standard output.
+
+    A corpus is stamped with `mark`. `kept` is told the file's name and that of its backup.
+    """
     check_output(path, kind, force=force)
-    with write_atomically(path) as stream:
+    corpus = kinds.family(kind) == kinds.CORPUS
+    mark = mark if corpus or kind in kinds.SAVED else kind
+    # Nobody corrects a model, and a result that is just as it was written can be made again.
+    keep = not force and kind not in kinds.SAVED and (corpus or not stamp_of(str(path)))
+    redirected = files.descriptor(path) == 1 and _is_new_file(sys.stdout)
+    with files.write_atomically(path, partial(_finish, mark, keep, kept)) as stream:
         yield stream
+    if redirected and mark:
+        stamp(sys.stdout.fileno(), mark)
+
+
+def _is_new_file(stream: IO[str]) -> bool:
+    return files.identity(stream) is not None and not os.fstat(stream.fileno()).st_size

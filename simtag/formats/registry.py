@@ -1,8 +1,12 @@
 """The list of formats. Help texts, detection, folder walking and the docs all follow it."""
 
+from dataclasses import replace
+from functools import cache
+
 from simtag.formats import conllu, documents, field, jsonl, slash, tables, text, vertical
-from simtag.formats.base import Format
+from simtag.formats.base import CERTAIN, Format, Reading, most
 from simtag.system.errors import SimtagError
+from simtag.system.files import Source
 from simtag.system.paths import PathLike, extension
 
 # Of formats that a file resembles equally, the first wins.
@@ -18,6 +22,8 @@ FORMATS = [
 ]
 READABLE = ", ".join(format.name for format in FORMATS if format.read)
 WRITABLE = ", ".join(format.name for format in FORMATS if format.write)
+_ENDING = CERTAIN // 2
+_TAGGED_ROW = r"(\d+\t)?\S+(\t\S+(\t\S*)*|[ ,;]+[A-Z][A-Z\d$_-]*)|</?\w+( [^<>]*)?/?>"
 
 
 def named(name: str) -> Format:
@@ -28,5 +34,28 @@ def named(name: str) -> Format:
 
 
 def by_ending(path: PathLike) -> list[Format]:
-    ending = extension(path)
+    return _with_ending(extension(path))
+
+
+@cache
+def _with_ending(ending: str) -> list[Format]:
     return [format for format in FORMATS if ending in format.endings]
+
+
+def _plainly_tagged(source: Source) -> bool:
+    """Whether the lines are so clearly words and tags that no text would look the same."""
+    return most(_TAGGED_ROW, source.lines) or slash.tags_recur(source)
+
+
+def format_of(source: Source, reading: Reading) -> Format:
+    """The format asked for, or else the one that the name and the first bytes show."""
+    if reading.format:
+        return named(reading.format)
+    if reading.as_raw and _plainly_tagged(source):
+        reading = replace(reading, tags_if_any=True)
+    endings = {format.name for format in by_ending(source.path)}
+    if any(reading.layout) and not endings and not reading.annotated:
+        endings = {text.FORMAT.name}
+    if reading.annotated or (reading.tags_if_any and (reading.as_raw or not any(reading.layout))):
+        endings -= {text.FORMAT.name}
+    return max(FORMATS, key=lambda x: x.recognise(source, reading) + _ENDING * (x.name in endings))

@@ -2,22 +2,22 @@
 
 import codecs
 import io
-import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache, cached_property
 from itertools import chain
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 import numpy as np
 import webencodings
-from xopen import xopen
 
 from simtag.system import limits
 from simtag.system.errors import SimtagError, error_at
-from simtag.system.paths import PathLike
+from simtag.system.packing import unpacked
+from simtag.system.paths import Paths, shown
+from simtag.system.walking import files_in
 
 BLOCK_BYTES = 1 << 20
 _HEAD_BYTES = 1 << 16
@@ -29,33 +29,17 @@ _NOT_TEXT = {
 }
 
 
-def expand(paths: PathLike | Iterable[PathLike]) -> list[str]:
-    """The files named, with each folder replaced by the files in it that are not hidden."""
-    files = []
-    for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        path = os.fspath(given)
-        if path == "-" or not os.path.isdir(path):
-            if path != "-" and not os.path.exists(path):
-                raise SimtagError(f"{path}: no such file or folder; check the name")
-            files.append(path)
-            continue
-        inside = [
-            str(file)
-            for file in sorted(Path(path).rglob("*"))
-            if file.is_file() and not any(p.startswith(".") for p in file.relative_to(path).parts)
-        ]
-        if not inside:
-            raise SimtagError(f"{path}: the folder holds no files; check the name")
-        files += inside
-    return files
+def expand(paths: Paths) -> list[str]:
+    """The files named or in the folders named. `formats.folders` chooses among them for reading."""
+    return list(files_in(paths))
 
 
 @contextmanager
 def open_bytes(path: str) -> Iterator[IO[bytes]]:
     """A file or `-`, unpacked if it is compressed."""
     try:
-        with xopen(sys.stdin.buffer if path == "-" else path, "rb", threads=0) as stream:
-            yield stream
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
+            yield unpacked(cast(io.BufferedReader, stream))
     except (SimtagError, MemoryError):
         raise
     except Exception as error:  # Each decompressor has exceptions of its own.
@@ -64,9 +48,32 @@ def open_bytes(path: str) -> Iterator[IO[bytes]]:
         raise SimtagError(f"{path}: cut off or damaged ({error}); get a new copy") from error
 
 
+def _chunks(path: str, live: bool) -> Iterator[bytes]:
+    with open_bytes(path) as stream:
+        piped = live and isinstance(stream, io.BufferedReader) and not stream.seekable()
+        read = stream.read1 if piped else stream.read  # type: ignore[attr-defined]
+        while chunk := read(BLOCK_BYTES):
+            yield chunk
+
+
+@cache
+def encoding_named(name: str) -> webencodings.Encoding:
+    try:
+        "".encode(name)  # Also refuses codecs that are not for text.
+        return webencodings.Encoding(name, codecs.lookup(name))
+    except (LookupError, ValueError):
+        raise SimtagError(f"unknown encoding {name!r}; try one such as cp1252") from None
+
+
 class Block(NamedTuple):
     data: bytes
     line: int
+
+    def without_marks(self) -> bytes:
+        """Files that were joined leave their byte-order marks at the starts of lines."""
+        if codecs.BOM_UTF8[:1] not in self.data:  # Far quicker than looking for all of it.
+            return self.data
+        return self.data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
 
 
 def begins_archive(start: bytes) -> bool:
@@ -81,19 +88,16 @@ class Source:
     A `live` pipe is read as far as it goes, since its writer may be waiting for our answer.
     """
 
-    def __init__(self, path: str, encoding: str = "utf-8", live: bool = False) -> None:
-        self.path, self._live = path, live
-        self.name = "standard input" if path == "-" else path
-        try:
-            "".encode(encoding)  # Also refuses codecs that are not for text.
-            self._encoding = webencodings.Encoding(encoding, codecs.lookup(encoding))
-        except LookupError:
-            raise SimtagError(f"unknown encoding {encoding!r}; try one such as cp1252") from None
+    def __init__(self, path: str, encoding: str | None = None, live: bool = False) -> None:
+        self.path, self._named = path, encoding is not None
+        self.name = "standard input" if path == "-" else shown(path)
+        self.encoding = encoding_named(encoding or "utf-8")
         self.line = 1
-        chunks = self._bytes()
+        chunks = _chunks(path, live)
         first = next(chunks, b"")
-        self.start, self._goes_on = first[:_HEAD_BYTES], live or len(first) > _HEAD_BYTES
-        self.raw: Iterator[bytes] = chain([first], chunks)
+        self.start, self.goes_on = first[:_HEAD_BYTES], live or len(first) > _HEAD_BYTES
+        # A small file is closed at once.
+        self.raw: Iterator[bytes] = chain([first], chunks if self.goes_on else list(chunks))
         if begins_archive(self.start):
             raise SimtagError(
                 f"{self.name}: this is a model or thesaurus, where text is expected; "
@@ -103,35 +107,38 @@ class Source:
     @cached_property
     def head(self) -> str:
         try:
-            text = webencodings.decode(self.start, self._encoding, "replace")[0]
+            text = webencodings.decode(self.start, self.encoding, "replace")[0]
         except UnicodeError:
             raise self._not_text(0) from None
         text = text if "\n" in text else text.replace("\r", "\n")
-        return text[: text.rindex("\n") + 1] if self._goes_on and "\n" in text else text
+        return text[: text.rindex("\n") + 1] if self.goes_on and "\n" in text else text
 
     @cached_property
     def lines(self) -> list[str]:
         """The first lines that are not blank, stripped."""
         return [line.strip() for line in self.head.split("\n", 200)[:200] if line.strip()]
 
-    def _bytes(self) -> Iterator[bytes]:
-        with open_bytes(self.path) as stream:
-            piped = self._live and isinstance(stream, io.BufferedReader) and not stream.seekable()
-            read = stream.read1 if piped else stream.read  # type: ignore[attr-defined]
-            while chunk := read(BLOCK_BYTES):
-                yield chunk
+    def declare(self, label: str) -> None:
+        """Take the encoding that the file names for itself, unless the user has named one."""
+        declared = webencodings.lookup(label)
+        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+        if declared and not self._named and not declared.name.startswith(("utf-16", "replacement")):
+            self.encoding = declared
+
+    def other_kind(self) -> str | None:
+        """What the file is, with the remedy, if its first bytes show that it is no text."""
+        return next((kind for x, kind in _NOT_TEXT.items() if self.start.startswith(x)), None)
 
     def refuse_other_kinds(self) -> None:
-        """Stop if the first bytes show a kind of file that is no text."""
-        for signature, kind in _NOT_TEXT.items():
-            if self.start.startswith(signature):
-                raise SimtagError(f"{self.name}: this is {kind}")
+        if kind := self.other_kind():
+            raise SimtagError(f"{self.name}: this is {kind}")
 
-    def _decoded(self) -> Iterator[bytes]:
+    def decoded(self) -> Iterator[bytes]:
+        """The text as UTF-8, in pieces that may end anywhere between characters."""
         self.refuse_other_kinds()
         old_mac = None  # Whether lines end in a bare carriage return.
         try:
-            for text in webencodings.iter_decode(self.raw, self._encoding, "strict")[0]:
+            for text in webencodings.iter_decode(self.raw, self.encoding, "strict")[0]:
                 if "\0" in text:
                     raise self._not_text(text[: text.index("\0")].count("\n"))
                 if old_mac is None:
@@ -145,18 +152,20 @@ class Source:
             raise self._not_text(0) from None
 
     def _not_text(self, lines_in: int) -> SimtagError:
+        setting = "cp1252" if self.path == "-" else f"{self.name}=cp1252"
+        setting = setting if re.fullmatch(r"[\w./\\:=-]+", setting) else f'"{setting}"'
         return error_at(
             self.name,
             self.line + lines_in,
-            f"this is binary data, or text that is not {self._encoding.name}; "
-            "if it is text, name its encoding, as in --encoding cp1252",
+            f"this is binary data, or text that is not {self.encoding.name}; "
+            f"if it is text, name its encoding, as in --encoding {setting}",
         )
 
     def blocks(self, cut: Callable[[bytes], int]) -> Iterator[Block]:
         """The text in pieces. `cut` gives the length of the part that can stand alone, or 0."""
         held: list[bytes] = []
         size, line, retry_at = 0, 1, 0
-        for chunk in self._decoded():
+        for chunk in self.decoded():
             held.append(chunk)
             size += len(chunk)
             if size < retry_at:
@@ -177,5 +186,4 @@ class Source:
 
 def _count_lines(chunk: bytes) -> int:
     """Several times as fast as bytes.count."""
-
     return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))

@@ -1,67 +1,172 @@
-"""Writing output so that a failure leaves the old file intact."""
+"""Writing output so that neither a failure nor a second run loses the old file."""
 
 import errno
+import glob
 import os
+import re
 import secrets
 import shutil
+import stat
 import sys
-from collections.abc import Iterable, Iterator
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import IO
+from itertools import count
+from typing import IO, Any
 
-from xopen import xopen
-
+from simtag.system import packing
 from simtag.system.errors import SimtagError
-from simtag.system.files import expand
-from simtag.system.paths import COMPRESSED, PathLike
+from simtag.system.paths import PathLike, split_name
+from simtag.system.stamps import stamp_of
+from simtag.system.walking import files_in
+
+_DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
+_MAX_LINKS = 40  # As Linux has it.
+_WAITS = (0.02, 0.1, 0.4)  # Seconds. On Windows, a virus scanner holds a new file for a moment.
+_COMPARED_BYTES = 1 << 20
+
+
+def descriptor(path: PathLike | None) -> int | None:
+    """The open file that None, `-` or a name such as /dev/stdout stands for."""
+    if path is None or path == "-":
+        return 1
+    for _ in range(_MAX_LINKS):
+        folder, name = os.path.split(path)
+        if name.isdigit() and (
+            match := _DESCRIPTOR.fullmatch(os.path.join(os.path.realpath(folder), name))
+        ):
+            return int(match[1])
+        if not os.path.islink(path):
+            return None
+        path = os.path.join(folder, os.readlink(path))
+    raise SimtagError(f"{path}: is a link that leads back to itself; choose another output name")
+
+
+def is_stream(path: PathLike | None) -> bool:
+    """Whether output goes to an open file, a device or a pipe, and so replaces nothing."""
+    if path is None or descriptor(path) is not None:
+        return True
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
+
+def identity(file: PathLike | int | IO[Any]) -> tuple[int, int] | None:
+    """What all names of a regular file have in common. None for anything else."""
+    with suppress(OSError, ValueError, AttributeError):
+        status = os.stat(file if isinstance(file, str | int | os.PathLike) else file.fileno())
+        if stat.S_ISREG(status.st_mode) and status.st_ino:
+            return status.st_dev, status.st_ino
+    return None
+
+
+def output_identity(path: PathLike | None) -> tuple[int, int] | None:
+    number = descriptor(path)
+    return identity(sys.stdout if number == 1 else number if number is not None else path or "")
+
+
+def also_an_input(name: PathLike) -> SimtagError:
+    return SimtagError(f"{name}: this is also an input; choose another output name")
 
 
 def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
     """Stop before any work if the output is one of the inputs, or cannot be made."""
-    if output is None or output == "-":
-        return
-    if not Path(output).resolve().parent.is_dir() or os.path.isdir(output):
-        raise SimtagError(f"{output}: cannot be written; name a file in a folder that exists")
-    if not os.path.isfile(output):
-        return
-    for path in expand(path for path in inputs if path is not None):
-        status = os.stat(path) if path != "-" else None
+    if output is not None and not is_stream(output):
+        folder = os.path.dirname(os.path.realpath(output))
+        if not os.path.isdir(folder) or os.path.isdir(output) or not os.path.basename(output):
+            raise SimtagError(f"{output}: cannot be written; name a file in a folder that exists")
+    if written := output_identity(output):
+        for path in files_in(path for path in inputs if path is not None):
+            if identity(sys.stdin if path == "-" else path) == written:
+                raise also_an_input(path if output in (None, "-") else output or "")
+
+
+def replace_file(source: str, target: str) -> None:
+    for wait in _WAITS:
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(wait)
+    return os.replace(source, target)
+
+
+def same_bytes(first: str, second: str) -> bool:
+    if os.path.getsize(first) != os.path.getsize(second):
+        return False
+    with open(first, "rb") as one, open(second, "rb") as other:
+        while (chunk := one.read(_COMPARED_BYTES)) == other.read(_COMPARED_BYTES):
+            if not chunk:
+                return True
+    return False
+
+
+def name_beside(path: str, word: str) -> str:
+    """As `out.backup-1.tsv`: a name that is free, or that holds only what simtag wrote."""
+    stem, ending, packed = split_name(path)
+    names = (f"{stem}.{word}-{number}{ending}{packed}" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name) or stamp_of(name))
+
+
+def flush_to_disk(path: str) -> None:
+    with open(path, "r+b") as stream:
+        os.fsync(stream.fileno())
+
+
+def put_in_place(draft: str, target: str) -> None:
+    if os.path.exists(target):
+        flush_to_disk(draft)  # Or a power cut could leave neither file.
+        shutil.copymode(target, draft)
+    replace_file(draft, target)
+
+
+def cannot_write(path: PathLike, error: OSError) -> SimtagError:
+    remedy = "free some space" if error.errno == errno.ENOSPC else "choose another place"
+    if isinstance(error, PermissionError) and os.path.isfile(path):
+        remedy = "close it if it is open in another program, or choose another name"
+    return SimtagError(f"{path}: cannot be written ({error.strerror}); {remedy}")
+
+
+def _draft_name(target: str, unique: str) -> str:
+    return f".simtag-{zlib.crc32(os.fsencode(os.path.basename(target))):x}-{unique}.tmp"
+
+
+def remove_drafts(path: PathLike) -> None:
+    """Those that a killed process left. No other may be writing this file now."""
+    target = os.path.realpath(path)
+    for name in glob.glob(_draft_name(target, "*"), root_dir=os.path.dirname(target)):
         with suppress(OSError):
-            if os.path.samestat(status or os.fstat(sys.stdin.fileno()), os.stat(output)):
-                raise SimtagError(f"{output}: this is also an input; choose another output name")
+            os.unlink(os.path.join(os.path.dirname(target), name))
 
 
 @contextmanager
-def write_atomically(path: PathLike | None) -> Iterator[IO[bytes]]:
-    """A stream that replaces the file only when all is on disk. None or `-` is standard output."""
-    if path is None or path == "-":
+def write_atomically(
+    path: PathLike | None, finish: Callable[[str, str], None] = put_in_place
+) -> Iterator[IO[bytes]]:
+    """A stream to a draft, which `finish` puts in the file's place. None or `-` is stdout."""
+    number = descriptor(path)
+    if path is None or number == 1:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # A device or a pipe.
-            with open(path, "wb") as stream:
+        if is_stream(path):  # Opening /dev/stderr by its name would empty a log.
+            with open(path if number is None else os.dup(number), "wb") as stream:
                 yield stream
             return
-        target = Path(path).resolve()
-        draft = target.with_name(f".{secrets.token_hex(4)}.{target.name[-100:]}")
+        target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
+        draft = os.path.join(os.path.dirname(target), _draft_name(target, secrets.token_hex(4)))
         try:
             with open(draft, "xb") as stream:
-                if target.exists():
-                    shutil.copymode(target, draft)
-                if target.suffix in COMPRESSED:
-                    with xopen(draft, "wb", threads=0) as packed:
+                if os.path.exists(target):  # A private file stays so meanwhile.
+                    os.chmod(draft, os.stat(target).st_mode | stat.S_IWUSR)
+                if ending := split_name(path)[2]:
+                    with packing.through(stream, "wb", ending[1:].lower()) as packed:
                         yield packed
                 else:
                     yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(target)
+            finish(draft, target)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
     except BrokenPipeError:
         raise
     except OSError as error:
-        remedy = "free some space" if error.errno == errno.ENOSPC else "choose another place"
-        raise SimtagError(f"{path}: cannot be written ({error.strerror}); {remedy}") from error
+        raise cannot_write(path, error) from error

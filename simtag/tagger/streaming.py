@@ -1,30 +1,43 @@
-"""Tagging files: one thread reads, several tag, and one writes as soon as it can."""
+"""Files to files: one thread reads, several add the columns, and one writes as soon as it can."""
 
+import os
 import queue
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, nullcontext
-from typing import TypeAlias
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from logdice.parallel import threads
 from simtag.features.cache import HUGE_BATCH
-from simtag.formats import inputs, registry
-from simtag.formats.base import Columns, Jobs, Reading, Results, Writing
-from simtag.formats.outputs import check_output, output_format, replacing
+from simtag.formats import destinations, folders, inputs, registry
+from simtag.formats.base import Columns, Format, Reading, Results, Writing
+from simtag.formats.inputs import Opened, Piece
+from simtag.formats.outputs import replacing
+from simtag.formats.sections import in_document
 from simtag.system import progress
 from simtag.system.errors import SimtagError, log
-from simtag.system.files import expand
-from simtag.system.paths import PathLike
+from simtag.system.paths import PathLike, Paths, listed
+from simtag.system.replacing import refuse_overwrite
+from simtag.system.stamps import COPY, GUESSES, stamp_of
 from simtag.text.batch import Batch
 
 Annotate: TypeAlias = Callable[[Batch], Columns]
-_Result: TypeAlias = tuple[Batch, Columns]
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Part(NamedTuple):
+    number: int  # Of its input, or of the first of them.
+    batch: Batch
+    columns: Columns
 
 
 def tag_files(
     annotate: Annotate,
-    files: PathLike | Iterable[PathLike],
+    files: Paths,
     output: PathLike | None,
     reading: Reading,
     to: str | None,
@@ -33,52 +46,145 @@ def tag_files(
     keep: bool = False,
 ) -> int:
     """Returns the number of words tagged."""
-    paths = expand(files)
-    opened = inputs.open_all(paths, reading)
-    format, first_jobs = next(opened, (registry.named("text"), iter(())))
-    format = output_format(paths, format, output, to)
-    writing = Writing(tag_column, keep=keep, several=len(paths) > 1)
-    check_output(output, format.name, paths, force)
-
-    def jobs() -> Jobs:
-        yield from first_jobs
-        for _, later_jobs in opened:
-            yield from later_jobs
-
-    named = "the input" if paths == ["-"] else ", ".join(paths)
-    with replacing(output, format.name, force) as stream:
-        words = _run(annotate, jobs(), lambda x: format.write(x, stream, writing))  # type: ignore[misc]
-        if not words and output not in (None, "-"):
-            raise SimtagError(f"{named}: holds no words, so nothing was written; check the file")
-    if not words:
-        log.warning("%s: holds no words to tag.", named)
-    return words
+    return Stream(annotate, reading, Writing(tag_column, keep=keep), to, force).run(files, output)
 
 
-def _results(annotate: Annotate, jobs: Jobs) -> Generator[_Result, None, None]:
-    """Each batch with its columns, in order and as soon as it is ready."""
+@dataclass
+class Stream:
+    annotate: Annotate
+    reading: Reading
+    writing: Writing
+    to: str | None
+    force: bool
+    # Sees what is about to be written, and in which format.
+    watch: Callable[[Format, Results], Results] = lambda format, results: results
+    _words: int = 0
+    _formats: list[Format] = field(default_factory=list)  # Of the inputs opened so far.
+
+    def run(self, files: Paths, output: PathLike | None) -> int:
+        """Returns the number of words."""
+        given = listed(files)
+        self._paths = folders.gather(given, self.reading, output)
+        if not self._paths:
+            return 0
+        self._names = destinations.relative_names(given, self._paths)
+        self._apart, self._output = destinations.names_folder(output), output
+        self._folders = {os.path.realpath(os.path.dirname(path)) for path in self._paths[:1]}
+        self._folders |= {os.path.realpath(path) for path in given if os.path.isdir(path)}
+        several = len(self._paths) > 1 and not self._apart
+        self.writing = replace(self.writing, several=several)
+        named = "the input" if given == ["-"] else ", ".join(given[:3])
+        if self._apart:
+            self._write_each(output or "")
+        else:
+            refuse_overwrite(output, self._paths)
+            self._write_one(output, named)
+        if not self._words:
+            log.warning("%s: holds no words%s.", named, " to tag" * self.writing.guessed)
+        return self._words
+
+    def _write_one(self, output: PathLike | None, named: str) -> None:
+        opened = map(self._open, range(len(self._paths)))
+        first = next(opened)
+        format = destinations.output_format(self._paths, first.format, output, self.to)
+        with (
+            replacing(output, format.name, self.force, self._mark(output, self._paths)) as stream,
+            self._parts(chain([first], opened)) as parts,
+        ):
+            assert format.write
+            format.write(self.watch(format, map(_result, parts)), stream, self.writing)
+            if not self._words and output not in (None, "-"):
+                raise SimtagError(f"{named}: holds no words, so nothing was written; check it")
+
+    def _write_each(self, output: PathLike) -> None:
+        folder = destinations.Folder(output, self._paths)
+        with self._parts(map(self._open, range(len(self._paths)))) as parts:
+            for number, own_parts in groupby(parts, lambda part: part.number):
+                own, source = self._formats[number], [self._paths[number]]
+                format = destinations.output_format(source, own, None, self.to)
+                path = folder.place(self._names[number], own, format)
+                mark = self._mark(path, source)
+                with replacing(path, format.name, self.force, mark, folder.kept) as stream:
+                    assert format.write
+                    format.write(self.watch(format, map(_result, own_parts)), stream, self.writing)
+        folder.report()
+
+    def _mark(self, output: PathLike | None, sources: list[str]) -> str | None:
+        """A converted file is a mere copy only where it would be read with its source."""
+        if self.writing.guessed or all(stamp_of(path) == GUESSES for path in sources):
+            return GUESSES
+        place = os.path.realpath(output or "")
+        beside = output is not None and any(place.startswith(x + os.sep) for x in self._folders)
+        return COPY if beside else None
+
+    def _open(self, number: int) -> Opened:
+        named = [] if self._apart else registry.by_ending(self._output or "")
+        target = self.to or next((format.name for format in named if format.write), None)
+        if not (target or self._apart) and self._formats:
+            target = self._formats[0].name
+        opened = inputs.open_one(self._paths[number], self.reading, target or inputs.ITS_OWN)
+        self._formats.append(opened.format)
+        if opened.size is not None and self._apart:  # An empty file has its output too.
+            opened = opened._replace(jobs=iter(list(opened.jobs) or [lambda: Batch.of([])]))
+        return opened._replace(
+            jobs=in_document(opened.jobs, self._names[number], self.writing.several)
+        )
+
+    @contextmanager
+    def _parts(self, opened: Iterable[Opened]) -> Iterator[Iterator[Part]]:
+        def counted(part: Part) -> Part:
+            self._words += len(part.batch)
+            advance(len(part.batch))
+            return part
+
+        alone = threading.Lock()
+        results = _in_order(lambda bundle: self._work(bundle, alone), inputs.bundles(opened))
+        task = "Tagging" if self.writing.guessed else "Converting"
+        with progress.bar(task, "words") as advance, closing(results):
+            yield map(counted, chain.from_iterable(results))
+
+    def _work(self, bundle: list[Piece], alone: threading.Lock) -> list[Part]:
+        """Small files are annotated together, and stay together where the output allows."""
+        parts = []
+        parsed = [(piece.number, piece.job()) for piece in bundle]
+        for _, group in groupby(parsed, lambda item: inputs.likeness(item[1])):
+            numbers, batches = zip(*group, strict=True)
+            together = len(batches) == 1 or (not self._apart and all(map(inputs.can_join, batches)))
+            whole = inputs.joined(batches) if together else Batch.chain(batches)
+            with alone if len(whole) > HUGE_BATCH else nullcontext():  # To bound memory.
+                columns = self.annotate(whole)
+            start = 0
+            for number, batch in zip(numbers, [whole] if together else batches, strict=False):
+                own = {name: cells[start : start + len(batch)] for name, cells in columns.items()}
+                parts.append(Part(number, batch, own))
+                start += len(batch)
+        return parts
+
+
+def _result(part: Part) -> tuple[Batch, Columns]:
+    return part.batch, part.columns
+
+
+def _in_order(
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Generator[Result, None, None]:
+    """Like `map`, with each result as soon as it is ready, even while the next item is awaited."""
     if threads() == 1:
-        yield from ((batch := job(), annotate(batch)) for job in jobs)
+        yield from map(work, items)
         return
-    pool, alone = ThreadPoolExecutor(threads()), threading.Lock()
-    results: queue.Queue[Future[_Result] | BaseException | None] = queue.Queue()
+    pool = ThreadPoolExecutor(threads())
+    results: queue.Queue[Future[Result] | BaseException | None] = queue.Queue()
     room = threading.Semaphore(threads() + 1)
-
-    def work(job: Callable[[], Batch]) -> _Result:
-        batch = job()
-        with alone if len(batch) > HUGE_BATCH else nullcontext():  # To bound memory.
-            return batch, annotate(batch)
 
     def feed() -> None:
         try:
-            for job in jobs:
+            for item in items:
                 room.acquire()
-                results.put(pool.submit(work, job))
+                results.put(pool.submit(work, item))
             results.put(None)
         except BaseException as error:
             results.put(error)
 
-    # Reading has a thread of its own so that waiting for input never holds back output.
     threading.Thread(target=feed, daemon=True).start()
     try:
         while (result := results.get()) is not None:
@@ -90,17 +196,3 @@ def _results(annotate: Annotate, jobs: Jobs) -> Generator[_Result, None, None]:
     finally:
         pool.shutdown(cancel_futures=True)
         room.release()  # The reader then finds the pool closed, and ends.
-
-
-def _run(annotate: Annotate, jobs: Jobs, write: Callable[[Results], None]) -> int:
-    words = 0
-
-    def counted(result: _Result) -> _Result:
-        nonlocal words
-        words += len(result[0])
-        advance(len(result[0]))
-        return result
-
-    with progress.bar("Tagging", "words") as advance, closing(_results(annotate, jobs)) as results:
-        write(map(counted, results))
-    return words
