@@ -11,7 +11,6 @@ from simtag.formats.options import TextOptions
 from simtag.system import progress
 from simtag.tagger.options import FileTaggingOptions
 
-
 Files = Annotated[
     list[str] | None, p.path("[FILE]...", "Files or folders; by default, standard input.")
 ]

@@ -108,7 +108,9 @@ class Reading:
         encoding = self.encodings.get("")
         if self.encodings.keys() - {""}:
             named = {_place(place): name for place, name in self.encodings.items() if place}
-            above = (x for p in (path, os.path.realpath(path)) for x in Path(_place(p), "_").parents)
+            above = (
+                x for p in (path, os.path.realpath(path)) for x in Path(_place(p), "_").parents
+            )
             encoding = next((named[str(x)] for x in above if str(x) in named), encoding)
         return Source(path, encoding, self.live and not os.path.isfile(path))
 

@@ -79,7 +79,7 @@ def _format(path: str, reading: Reading) -> Format | None:
         return None
     format = registry.format_of(source, reading)
     zipped = source.start.startswith(b"PK") and format in registry.by_ending(path)
-    foreign = source.other_kind() or source.head.count("\0") and "\ufffd" in source.head
+    foreign = source.other_kind() or ("\0" in source.head and "\ufffd" in source.head)
     return None if foreign and not zipped and not registry.by_ending(path) else format
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from simtag.formats import folders, text
 from simtag.formats.base import Format, Jobs, Reading, TextOrigin
 from simtag.formats.registry import format_of as format_of
+from simtag.formats.tables.tagmap import with_tag_map
 from simtag.system.errors import SimtagError
 from simtag.system.files import BLOCK_BYTES, Source
 from simtag.system.paths import Paths
@@ -36,9 +37,9 @@ class Piece(NamedTuple):
 def read(source: Source, format: Format, reading: Reading) -> Jobs:
     reading = reading if reading.format == format.name else replace(reading, format=format.name)
     if format.read:
-        return format.read(source, reading)
+        return with_tag_map(format.read(source, reading), reading)
     if format.entries and reading.tags_if_any:
-        return iter([partial(format.entries, source, reading)])
+        return with_tag_map(iter([partial(format.entries, source, reading)]), reading)
     raise SimtagError(f"{source.name}: this is a word list; give it with --lexicon")
 
 

@@ -90,7 +90,7 @@ def _parse(name: str, block: Block, reading: Reading) -> Batch:
 def _records(batch: Batch, offset: int = 0) -> list[Record]:
     """Offsets count the characters of plain-text input, or else those of the rebuilt text."""
     if isinstance(batch.original, TextOrigin):
-        tokens, offset = batch.original
+        tokens, offset, _ = batch.original
     else:
         tokens = text.sentence_texts(batch)[1]
     owners = np.searchsorted(batch.tokens()[1], np.arange(len(batch)), "right") - 1

@@ -46,7 +46,7 @@ class VerticalOrigin(NamedTuple):
 def read(source: Source, reading: Reading) -> Jobs:
     lines = [line for line in source.head.split("\n")[:2000] if _kind(line.strip()) == _TOKEN]
     rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
-    roles = Roles(find_roles(source.name, rows, reading.columns, headers=False).columns)
+    roles = find_roles(source.name, rows, reading.columns, headers=False, tagset=reading.tagset)
     for block in source.blocks(_cut):
         yield partial(_parse, source.name, block, roles)
 
