@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from simtag.system import limits
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _SAFE: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "strip_cdata": False}
 _PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"
 _ROOT = re.compile(rf"{_PROLOG}<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL | re.IGNORECASE)
+# Prose packs to a third and the dullest markup to a hundredth; only a bomb packs much further.
+_BOMB_RATIO, _BOMB_BYTES = 400, 100_000_000
 
 
 def root_name(source: Source) -> str:
@@ -34,7 +37,12 @@ def _explained(name: str) -> Iterator[None]:
         yield
     except etree.XMLSyntaxError as error:
         cause = " ".join(error.msg.partition(", line")[0].split())
-        problem = f"this is not whole XML ({cause}); export it again"
+        if "amplification" in cause or "loop" in cause:
+            problem = "its entities expand without bound; remove them"
+        elif error.code == etree.ErrorTypes.ERR_INVALID_ENCODING:  # type: ignore[attr-defined]
+            problem = "this is not in the encoding that it declares; save it as UTF-8"
+        else:
+            problem = f"this is not whole XML ({cause}); export it again"
         raise error_at(name, error.lineno or 1, problem) from None
 
 
@@ -43,6 +51,38 @@ def parse(name: str, chunks: Iterable[bytes]) -> "_ElementTree":
 
     with _explained(name):
         return etree.fromstring(b"".join(chunks), etree.XMLParser(**_SAFE)).getroottree()
+
+
+def checked(name: str, chunks: Iterable[bytes], **options: Any) -> Iterator[bytes]:
+    """The chunks, each after lxml has found no fault in it. No tree is built."""
+    from lxml import etree
+
+    nothing: Any = SimpleNamespace(close=lambda: None)
+    parser = etree.XMLParser(target=nothing, **_SAFE | options)
+    with _explained(name):
+        for chunk in chunks:
+            parser.feed(chunk)
+            yield chunk
+        parser.close()
+
+
+def check(name: str, chunks: Iterable[bytes]) -> None:
+    """Stop unless this is whole XML."""
+    for _ in checked(name, chunks):
+        pass
+
+
+def entities(name: str, prolog: bytes) -> dict[str, str | None]:
+    """Those that the UTF-8 before the root declares. One that points outside has no content."""
+    from lxml import etree
+
+    if b"<!ENTITY" not in prolog:
+        return {}
+    parser = etree.XMLParser(encoding="utf-8", **_SAFE | {"resolve_entities": False})
+    with _explained(name):
+        about: Any = etree.fromstring(prolog + b"<root/>", parser).getroottree().docinfo
+    declared = about.internalDTD.entities() if about.internalDTD is not None else []
+    return {entity.name: None if entity.system_url else entity.content for entity in declared}
 
 
 def finished(name: str, chunks: Iterable[bytes], tags: Sequence[str]) -> Iterator["_Element"]:
@@ -60,12 +100,19 @@ def finished(name: str, chunks: Iterable[bytes], tags: Sequence[str]) -> Iterato
 @contextmanager
 def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
     """Damage that shows while it is open is reported too."""
+    packed = b"".join(source.raw)
     try:
-        with zipfile.ZipFile(io.BytesIO(b"".join(source.raw))) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.ZIP_BYTES:
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            if unpacked > limits.ZIP_BYTES:
                 raise SimtagError(
                     f"{source.name}: unpacks to more than the limit of "
                     f"{limits.ZIP_BYTES // 10**6:,} MB; split it, or save it as text"
+                )
+            if unpacked > max(_BOMB_BYTES, _BOMB_RATIO * len(packed)):
+                raise SimtagError(
+                    f"{source.name}: unpacks to over {_BOMB_RATIO} times its size, which is past "
+                    "the limit for a document; save it again, or as text"
                 )
             yield archive
     except (SimtagError, MemoryError):
