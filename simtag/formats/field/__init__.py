@@ -1,5 +1,5 @@
 """The files of field linguists' tools."""
 
-from simtag.formats.field import flextext
+from simtag.formats.field import dictionaries, elan, flextext, toolbox
 
-FORMATS = [flextext.FORMAT]
+FORMATS = [elan.FORMAT, toolbox.FORMAT, flextext.FORMAT, *dictionaries.FORMATS]
