@@ -5,24 +5,42 @@ from typing import TYPE_CHECKING, Any
 
 from simtag.system.errors import SimtagError
 
-if TYPE_CHECKING:
-    from logdice.parallel import set_threads
-    from simtag.annotation.checking import check
-    from simtag.annotation.curves import learning_curve
-    from simtag.annotation.suggesting import suggest
-    from simtag.evaluation.comparing import compare
-    from simtag.evaluation.explaining import explain
-    from simtag.evaluation.scores import evaluate
-    from simtag.raw.thesaurus import Thesaurus
-    from simtag.tagger.api import Tagger
-
 __version__ = "0.1.0"
+
+# Loaded on first use, so that `simtag --help` does not wait for numba.
+_HOMES = {
+    "logdice.parallel": ["set_threads"],
+    "simtag.annotation.checking": ["check"],
+    "simtag.annotation.curves": ["learning_curve"],
+    "simtag.annotation.suggesting": ["suggest"],
+    "simtag.evaluation.comparing": ["Comparison", "compare"],
+    "simtag.evaluation.curves": ["Point"],
+    "simtag.evaluation.explaining": ["explain"],
+    "simtag.evaluation.scores": ["Report", "evaluate"],
+    "simtag.raw.profiles": ["Collocate", "Context", "Contrast"],
+    "simtag.raw.thesaurus": ["Similar", "Thesaurus"],
+    "simtag.tagger.api": ["Tagger"],
+    "simtag.tagger.converting": ["convert"],
+    "simtag.tagger.for_nltk": ["NltkTagger"],
+    "simtag.tagger.for_spacy": ["add_to_spacy"],
+    "simtag.tagger.records": ["Word"],
+}
+# Without the two that need other libraries, so that `import *` works without those.
 __all__ = [
+    "Collocate",
+    "Comparison",
+    "Context",
+    "Contrast",
+    "Point",
+    "Report",
+    "Similar",
     "SimtagError",
     "Tagger",
     "Thesaurus",
+    "Word",
     "check",
     "compare",
+    "convert",
     "evaluate",
     "explain",
     "learning_curve",
@@ -30,21 +48,29 @@ __all__ = [
     "suggest",
 ]
 
-# Loaded on first use, so that `simtag --help` does not wait for numba.
-_HOMES = {
-    "Tagger": "simtag.tagger.api",
-    "Thesaurus": "simtag.raw.thesaurus",
-    "check": "simtag.annotation.checking",
-    "compare": "simtag.evaluation.comparing",
-    "evaluate": "simtag.evaluation.scores",
-    "explain": "simtag.evaluation.explaining",
-    "learning_curve": "simtag.annotation.curves",
-    "set_threads": "logdice.parallel",
-    "suggest": "simtag.annotation.suggesting",
-}
+if TYPE_CHECKING:
+    from logdice.parallel import set_threads
+    from simtag.annotation.checking import check
+    from simtag.annotation.curves import learning_curve
+    from simtag.annotation.suggesting import suggest
+    from simtag.evaluation.comparing import Comparison, compare
+    from simtag.evaluation.curves import Point
+    from simtag.evaluation.explaining import explain
+    from simtag.evaluation.scores import Report, evaluate
+    from simtag.raw.profiles import Collocate, Context, Contrast
+    from simtag.raw.thesaurus import Similar, Thesaurus
+    from simtag.tagger.api import Tagger
+    from simtag.tagger.converting import convert
+    from simtag.tagger.for_nltk import NltkTagger as NltkTagger
+    from simtag.tagger.for_spacy import add_to_spacy as add_to_spacy
+    from simtag.tagger.records import Word
+else:  # Out of a type checker's sight, or it would accept any name.
 
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    def __getattr__(name: str) -> Any:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(home), name)
         raise AttributeError(f"module 'simtag' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -7,7 +7,7 @@ from conftest import RAW, TAGGED, TEST, pairs, with_tree, words
 from udtools import udeval
 
 from simtag import Tagger, compare, evaluate, learning_curve
-from simtag.evaluation.comparing import bootstrap
+from simtag.evaluation.intervals import bootstrap
 from simtag.evaluation.segmentation import f1_scores
 from simtag.formats import corpus
 from simtag.formats.base import Reading
@@ -100,7 +100,7 @@ def test_a_curve_stops_at_the_size_of_the_data_and_equals_training(thesaurus, ta
 def test_held_out_sentences_are_not_trained_on():
     sentences = [[(f"w{i}", "AB"[i % 2])] for i in range(200)]
     (point,) = learning_curve(sentences, sizes=["all"], methods=["frequent"])
-    assert point["size"] == 180 and point["accuracy"] <= 50
+    assert point["size"] == point["scored"] == 200 and point["accuracy"] <= 50
 
 
 @pytest.mark.parametrize(("name", "signature"), [("c.png", b"\x89PNG"), ("c.svg", b"<?xml")])

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from logdice import index
 from logdice.counts import PairCounter, Pairs
+from logdice.similarity import Search
 from logdice.vectors import indicator, ridge
 from simtag import SimtagError, Thesaurus
 from simtag.raw import counting
 from simtag.raw.thesaurus import usage_of
-from simtag.raw.usage import Usage
 from simtag.system import files
 from simtag.text.batch import Batch
 from simtag.text.learning import learn_tokenizer
@@ -27,7 +27,7 @@ texts = st.lists(
 
 
 def of_sentences(sentences, min_count=1):
-    return Thesaurus(Usage.count(iter([lambda: Batch.of(sentences)]), min_count=min_count))
+    return Thesaurus.from_sentences(sentences, min_count=min_count)
 
 
 def formula(sentences, min_count=1):
@@ -57,7 +57,7 @@ def formula(sentences, min_count=1):
 def test_similarities_equal_the_formula(sentences, min_count, n):
     thesaurus = of_sentences(sentences, min_count)
     for word, expected in formula(sentences, min_count).items():
-        found = thesaurus.similar(word, n)
+        found = thesaurus.similar(word, n, rare=True)
         best = sorted(filter(None, expected.values()), reverse=True)[:n]
         assert [x.score for x in found] == pytest.approx(best, abs=1e-5)
         assert [x.score for x in found] == pytest.approx(
@@ -71,7 +71,7 @@ def test_weights_below_zero_are_dropped():
         ["a", "fox", "ran"],
         ["the", "fox"],
     ]
-    found = {x.word: x.score for x in of_sentences(sentences).similar("dog")}
+    found = {x.word: x.score for x in of_sentences(sentences).similar("dog", rare=True)}
     assert found == pytest.approx({"fox": formula(sentences)["dog"]["fox"]})
 
 
@@ -79,9 +79,8 @@ def test_ranking_a_full_shortlist_equals_exact_search(thesaurus):
     rows = np.arange(len(thesaurus) + 1)
     shortlists = np.tile(np.arange(len(rows), dtype=np.int32), (len(rows), 1))
     ranked = usage_of(thesaurus).logdice.rank(rows, rows, shortlists, 5)
-    np.testing.assert_allclose(
-        ranked.scores, usage_of(thesaurus).logdice.nearest(rows, 5).scores, atol=1.1e-4
-    )
+    exact = Search(usage_of(thesaurus).logdice, rows).nearest(rows, 5)
+    np.testing.assert_allclose(ranked.scores, exact.scores, atol=1.1e-4)
 
 
 def test_counts_do_not_depend_on_batches_compression_or_folders(thesaurus, tmp_path, monkeypatch):

@@ -1,17 +1,76 @@
 """Learning curves, of running text and of chosen words."""
 
-from typing import Any
+import os
+from collections.abc import Iterable
+from typing import Any, Unpack
 
 from simtag.annotation.choosing import chosen_words
-from simtag.evaluation import curves
+from simtag.evaluation import curves, plots, reporting
+from simtag.evaluation.options import CurveOptions, MeasuringOptions
+from simtag.evaluation.sizes import parse_sizes
+from simtag.evaluation.sources import sources
+from simtag.evaluation.tables import check_table
 from simtag.formats import corpus
+from simtag.formats.base import Reading
+from simtag.formats.outputs import check_output
+from simtag.methods.options import COLUMNS, for_methods
+from simtag.raw.thesaurus import Thesaurus
+from simtag.system.errors import SimtagError
+from simtag.system.keywords import as_tuple, check_choices, only, spelled_out
+from simtag.tagger.resources import files_named
 
 
+def _listed(value: Any) -> list[Any]:
+    """One file or thing, several, or None."""
+    several = isinstance(value, Iterable) and not isinstance(value, str | Thesaurus)
+    return list(value) if several else [] if value is None else [value]
+
+
+def _check_outputs(options: CurveOptions, given: list[Any]) -> None:
+    inputs = [x for x in given if isinstance(x, str | os.PathLike)] + files_named(options)
+    check_table(options["output"], inputs, options["force"])
+    if options["plot"]:
+        plots.plot_format(options["plot"])
+        check_output(options["plot"], "plot", inputs, options["force"])
+
+
+@spelled_out
 def learning_curve(
-    annotated: corpus.Annotated, *, active: bool = False, **options: Any
+    annotated: corpus.Annotated, **options: Unpack[CurveOptions]
 ) -> list[curves.Point]:
-    """A point for each method, thesaurus and size. `active` adds lines for chosen words."""
+    """Measure how accuracy grows with the number of annotated words, and what more would buy.
+
+    Args:
+        annotated: The annotation, in any form that `Tagger.train` takes.
+
+    Returns:
+        A point for each line and size, as `simtag curve --json` prints them.
+    """
+    options = only(CurveOptions, options)
+    check_choices(MeasuringOptions, {k: options.get(k) for k in ("folds", "repeats")})
+    if options["folds"] and options["test"] is not None:
+        raise SimtagError("--folds is for cross-validation; leave it out, or leave out --test")
+    names = dict.fromkeys(as_tuple(options["method"]) + as_tuple(options["methods"]) or ["crf"])
+    methods = for_methods(list(names), {**options, "skip": COLUMNS})
+    items, tests = _listed(annotated), _listed(options["test"])
+    thesauri = _listed(options["thesaurus"]) + _listed(options["thesauri"])
+    _check_outputs(options, items + tests + thesauri)
+
+    reading = Reading.of(options)
+    batch = corpus.with_tags(corpus.read(items, reading), methods[0]["tag_column"])
+    if not corpus.filled(batch, "tag"):
+        raise corpus.no_tags(batch)
+    test = None if options["test"] is None else corpus.read(tests, reading)
+    trial = curves.Trial(batch, test, options["folds"], methods[0]["seed"])
+    sizes, resources = parse_sizes(options["sizes"], trial.words), sources(thesauri, options)
     samplers: dict[str, curves.Sampler] = {curves.RUNNING: curves.running_text}
-    return curves.curve(
-        annotated, samplers | ({curves.CHOSEN: chosen_words} if active else {}), **options
-    )
+    if options["active"]:
+        samplers[curves.CHOSEN] = chosen_words
+    labels, lines = _listed(options["label"]), len(resources) * len(samplers) * len(methods)
+    if labels and not len(set(labels)) == len(labels) == lines:
+        raise SimtagError(f"--label is needed once for each line; give {lines} different names")
+
+    points = curves.measure(trial, sizes, options["repeats"], resources, samplers, methods)
+    file = os.path.basename(items[0]) if isinstance(items[0], str | os.PathLike) else ""
+    reporting.write_results(points, file if options["title"] is None else options["title"], options)
+    return points

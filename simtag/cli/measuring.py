@@ -1,7 +1,7 @@
 """simtag eval, curve and compare."""
 
-import os
-from typing import Annotated, Unpack
+from collections.abc import Sequence
+from typing import Annotated, Any, Unpack
 
 from typer import Option
 
@@ -10,7 +10,10 @@ from simtag.cli import parameters as p
 from simtag.cli import printing
 from simtag.evaluation.options import CurveOptions
 from simtag.formats.options import ReadingOptions
-from simtag.methods.options import METHODS
+
+
+def _span(bounds: Sequence[float]) -> str:
+    return f"{bounds[0]:.1f} to {bounds[1]:.1f}"
 
 
 def eval(
@@ -20,27 +23,42 @@ def eval(
     from_text: Annotated[
         bool, p.flag("--from-text", "Also score tokens and sentences, from the plain text.")
     ] = False,
+    output: printing.TableFile = None,
+    force: p.Force = False,
     **options: Unpack[ReadingOptions],
 ) -> None:
     """Score a model on gold annotation."""
+    from simtag.evaluation.tables import check_table, write_table
+
+    check_table(output, [model, gold, options.get("tag_map")], force)
     report = simtag.evaluate(simtag.Tagger.load(model), gold, from_text=from_text, **options)
+    groups = {k: report[k] for k in ("known", "unknown", "ambiguous")}
+    accuracies: list[list[Any]] = [["all", report["accuracy"], report["words"]]]
+    accuracies += [[name, x["accuracy"], x["words"]] for name, x in groups.items()]
+    accuracies += [[name, value, None] for name, value in report["columns"].items()]
+    tags: list[list[Any]] = [[tag, *x.values()] for tag, x in report["tags"].items()]
+    means: list[list[Any]] = [
+        [k, *report[k].values(), report["words"]] for k in ("macro", "weighted")
+    ]
+    cut = report.get("from_text", {})
+    if output:
+        none, header = [None] * 3, "kind name words accuracy low high precision recall f1".split()
+        rows = [["accuracy", name, words, x, None, None, *none] for name, x, words in accuracies]
+        rows[0][4:6] = report["interval"]
+        for kind, some in (("tag", tags), ("mean", means)):
+            rows += [[kind, name, words, *none, *scores] for name, *scores, words in some]
+        rows += [["from text", name, *none, *none, f1] for name, f1 in cut.items()]
+        write_table(output, header, rows, force)
     if as_json:
         return printing.as_json(report)
-    groups = {"all": report, **{name: report[name] for name in ("known", "unknown", "ambiguous")}}
-    rows = [(name, group["accuracy"], group["words"]) for name, group in groups.items()]
-    rows += [(name, value, "") for name, value in report["columns"].items()]
-    printing.table(["", "accuracy", "words"], rows, "lrr")
-    if from_text:
+    shown = [[name, x, "" if words is None else words, ""] for name, x, words in accuracies]
+    shown[0][-1] = _span(report["interval"])
+    printing.table(["", "accuracy", "words", "95% interval"], shown, "lrrr")
+    if cut:
         print()
-        printing.table(["from text", "F1"], report["from_text"].items(), "lr")
+        printing.table(["from text", "F1"], cut.items(), "lr")
     print()
-    averages = {
-        name: {**report[name], "support": report["words"]} for name in ("macro", "weighted")
-    }
-    lines = [
-        (name, *row.values()) for table in (report["tags"], averages) for name, row in table.items()
-    ]
-    printing.table(["tag", "precision", "recall", "F1", "words"], lines, "lrrrr")
+    printing.table(["tag", "precision", "recall", "F1", "words"], tags + means, "lrrrr")
     if report["confusions"]:
         print()
         printing.table(
@@ -49,68 +67,47 @@ def eval(
     return None
 
 
-def curve(
-    annotated: p.Annotations,
-    test: Annotated[
-        str | None, Option(metavar="GOLD", help="By default, a tenth is held out.")
-    ] = None,
-    sizes: Annotated[
-        str, Option(metavar="LIST", help="Numbers of training words.")
-    ] = "1k,10k,100k,1M",
-    methods: Annotated[
-        list[str] | None,
-        Option("--method", metavar="NAME", help=f"Any of {', '.join(METHODS)}. Repeatable."),
-    ] = None,
-    thesauri: Annotated[
-        list[str] | None,
-        Option("--thesaurus", metavar="FILE", help="Each gets its own line. Repeatable."),
-    ] = None,
-    repeats: Annotated[
-        int, Option(min=1, metavar="N", help="Samples at each size, to show the spread.")
-    ] = 1,
-    active: Annotated[
-        bool, p.flag("--active", "Also annotate as suggest would, word by word.")
-    ] = False,
-    plot: Annotated[
-        str | None, Option(metavar="FILE", help="Draw the curves as .png, .svg or .pdf.")
-    ] = None,
-    as_json: p.Json = False,
-    force: p.Force = False,
-    **options: Unpack[CurveOptions],
-) -> None:
-    """Show how accuracy grows with the number of annotated words."""
-    from simtag.evaluation import plots
-    from simtag.evaluation.curves import named_lines
-    from simtag.formats.outputs import check_output
-    from simtag.tagger.resources import files_named
+def _measured(point: "simtag.Point") -> str:
+    spread = f" ± {point['spread']:.2f}" * (len(point["runs"]) > 1)
+    return f"{point['accuracy']:.2f}{spread} ({_span(point['interval'])})"
 
-    if plot:
-        plots.plot_format(plot)
-        check_output(
-            plot, "plot", [*annotated, *(thesauri or []), test, *files_named(options)], force
-        )
-    points = simtag.learning_curve(
-        annotated,
-        test=test,
-        sizes=sizes,
-        methods=methods or ["crf"],
-        thesauri=thesauri or (),
-        repeats=repeats,
-        active=active,
-        **options,
-    )
-    lines = named_lines(points)
+
+def curve(
+    annotated: p.Annotations, as_json: p.Json = False, **options: Unpack[CurveOptions]
+) -> None:
+    """Show how accuracy grows with the annotated words, and what more would buy."""
+    from simtag.evaluation.reporting import named_lines
+
+    points = simtag.learning_curve(annotated, **options)
     if as_json:
-        printing.as_json(points)
-    else:
-        shown = "{accuracy:.2f} ± {spread:.2f}" if repeats > 1 else "{accuracy:.2f}"
-        rows = [
-            [row[0]["size"], *(shown.format(**x) for x in row)]
-            for row in zip(*lines.values(), strict=True)
+        return printing.as_json(points)
+    lines, last = named_lines(points, options.get("label", ())), points[-1]
+    rows = [[x[0]["size"], *map(_measured, x)] for x in zip(*lines.values(), strict=True)]
+    if options.get("raw_shares"):
+        rows.append(["raw words", *(line[-1]["raw_words"] for line in lines.values())])
+    printing.table(["words", *lines], rows, "r" * (len(lines) + 1))
+    how = "of the test set" if last["folds"] is None else "by cross-validation"
+    spread = ", the standard deviation of the repeats," * (len(last["runs"]) > 1)
+    print(f"\nAccuracy{spread} and its 95% interval, from {last['scored']:,} words scored {how}.")
+    if last["folds"] and last["trained"] < last["size"]:
+        models = f"each of {last['folds']} models"
+        print(f"In the last row, {models} learned from about {last['trained']:,} words.")
+    ahead = [
+        [
+            name,
+            x["size"],
+            f"{x['accuracy']:.1f}",
+            _span(x["range"]),
+            f"{x['gain']:+.1f}",
+            _span(x["gain_range"]),
         ]
-        printing.table(["words", *lines], rows, "r" * (len(lines) + 1))
-    if plot:
-        plots.plot({os.path.basename(annotated[0]): lines}, plot, force)
+        for name, line in lines.items()
+        for x in line[-1].get("forecast", [])
+    ]
+    if ahead:
+        print()
+        printing.table(["forecast", "words", "accuracy", "range", "gain", "range"], ahead, "lrrrrr")
+    return None
 
 
 def compare(
@@ -121,27 +118,42 @@ def compare(
     seed: Annotated[
         int, Option(min=0, metavar="N", help="The same seed gives the same result.")
     ] = 0,
+    output: printing.TableFile = None,
+    force: p.Force = False,
     **options: Unpack[ReadingOptions],
 ) -> None:
     """Show whether, and where, a second model is better."""
+    from simtag.evaluation.tables import check_table, write_table
+
+    check_table(output, [first, second, gold, options.get("tag_map")], force)
     taggers = simtag.Tagger.load(first), simtag.Tagger.load(second)
     report = simtag.compare(*taggers, gold, seed=seed, **options)
+    low, high = report["interval"]
+    tags: list[list[Any]] = [
+        [tag, *x.values(), x["second"] - x["first"]] for tag, x in report["tags"].items()
+    ]
+    tags.sort(key=lambda row: -row[-1])
+    if output:
+        overall = report["words"], report["first"], report["second"], report["difference"]
+        table: list[Any] = [
+            ["accuracy", "all", *overall, low, high],
+            *(["f1", *x, None, None] for x in tags),
+        ]
+        write_table(
+            output, "kind name words first second difference low high".split(), table, force
+        )
     if as_json:
         return printing.as_json(report)
-    low, high = report["interval"]
     verdict = "could be chance" if low <= 0 <= high else "unlikely to be chance"
     difference = f"95% interval {low:+.2f} to {high:+.2f}: {verdict}"
     rows = [("first", report["first"], first), ("second", report["second"], second)]
     printing.table([], [*rows, ("difference", f"{report['difference']:+.2f}", difference)], "lrl")
     print()
-    tags = sorted(report["tags"].items(), key=lambda item: item[1]["first"] - item[1]["second"])
-    lines = [(tag, *row.values(), f"{row['second'] - row['first']:+.2f}") for tag, row in tags]
+    lines = [(*row, f"{change:+.2f}") for *row, change in tags]
     printing.table(["tag", "words", "first F1", "second F1", "change"], lines, "lrrrr")
-    for key, title in (("gained", "fewer errors"), ("lost", "more errors")):
-        if report[key]:
+    for title, some in (("fewer errors", report["gained"]), ("more errors", report["lost"])):
+        if some:
             print()
-            changes = [
-                (f"{x['gold']} as {x['predicted']}", x["first"], x["second"]) for x in report[key]
-            ]
+            changes = [(f"{x['gold']} as {x['predicted']}", x["first"], x["second"]) for x in some]
             printing.table([title, "first", "second"], changes, "lrr")
     return None

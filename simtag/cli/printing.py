@@ -2,9 +2,16 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from simtag.system.errors import json_printable, printable
+
+TableFile = Annotated[
+    str | None,
+    Option("-o", "--output", metavar="FILE", help="Also write the table, as .csv, .tsv or .xlsx."),
+]
 
 
 def as_json(value: Any) -> None:

@@ -1,18 +1,10 @@
 """Two taggers on one gold file."""
 
-from typing import Any, Unpack
+from typing import TypedDict, Unpack
 
-import numpy as np
-
-from logdice.compiled import Array
-from simtag.evaluation.scores import (
-    CONFUSIONS,
-    confusion_counts,
-    per_tag,
-    percent,
-    same,
-    with_gold_tags,
-)
+from simtag.evaluation.gold import with_gold_tags
+from simtag.evaluation.intervals import bootstrap
+from simtag.evaluation.scores import CONFUSIONS, confusion_counts, per_tag, same, tally
 from simtag.formats import corpus
 from simtag.formats.base import Reading
 from simtag.formats.options import ReadingOptions
@@ -21,18 +13,35 @@ from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
 from simtag.tagger.predicting import TAGS_ONLY
 
-RESAMPLES = 2000
+
+class TagChange(TypedDict):
+    """A tag's number of gold words, and each tagger's F1."""
+
+    support: int
+    first: float
+    second: float
 
 
-def bootstrap(gains: Array, sizes: Array, seed: int) -> list[float]:
-    """The 95% interval of the gain in percent, from resampling whole sentences."""
-    # Sentences with the same gain and size are alike, which makes each draw quick.
-    kinds, counts = np.unique(
-        np.column_stack([gains, sizes])[sizes > 0], axis=0, return_counts=True
-    )
-    draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
-    totals = draws @ kinds
-    return [float(x) for x in np.percentile(100 * totals[:, 0] / totals[:, 1], [2.5, 97.5])]
+class ConfusionChange(TypedDict):
+    """How often each tagger makes one error."""
+
+    gold: str
+    predicted: str
+    first: int
+    second: int
+
+
+class Comparison(TypedDict):
+    """What `compare` finds, in percent."""
+
+    words: int
+    first: float
+    second: float
+    difference: float
+    interval: list[float]  # Of the difference.
+    tags: dict[str, TagChange]
+    gained: list[ConfusionChange]
+    lost: list[ConfusionChange]
 
 
 @spelled_out
@@ -43,21 +52,36 @@ def compare(
     *,
     seed: int = 0,
     **options: Unpack[ReadingOptions],
-) -> dict[str, Any]:
-    """Every difference is the second tagger's figure less the first's."""
-    batch, both = corpus.read(gold, Reading.of(options)), (pipeline_of(first), pipeline_of(second))
-    tags, others = (with_gold_tags(tagger, batch).columns["tag"] for tagger in both)
-    if not same(tags, others).all():
-        raise SimtagError("the two models have different tagsets; score each with eval")
-    scored, starts = ~tags.blank(), batch.offsets[:-1]
-    guesses = [tagger.annotate(batch, TAGS_ONLY)["tag"] for tagger in both]
-    hits = [same(guess, tags) for guess in guesses]
-    gain = (hits[1].astype(int) - hits[0]) * scored
+) -> Comparison:
+    """Find whether, and where, a second tagger is better than a first.
+
+    Args:
+        first: A tagger.
+        second: Another, with the same tagset.
+        gold: Annotation that neither has seen, in any form that `Tagger.train` takes.
+        seed: For the resampling behind the interval.
+
+    Returns:
+        What `simtag compare --json` prints. The difference is the second's figure less the first's.
+    """
+    given, both = corpus.read(gold, Reading.of(options)), (pipeline_of(first), pipeline_of(second))
+    batch = with_gold_tags(both[0], given, "the first model")
+    tags, others = (
+        batch.columns["tag"],
+        with_gold_tags(both[1], given, "the second model").columns["tag"],
+    )
+    if len(tags) != len(others) or not same(tags, others).all():
+        raise SimtagError(
+            "the two models have different tagsets or tokens; score each with eval, "
+            "or train one again with --tag-map"
+        )
+    scored, guesses = ~tags.blank(), [x.annotate(batch, TAGS_ONLY)["tag"] for x in both]
+    old, new = (tally(batch, same(guess, tags)) for guess in guesses)
     before, after = (confusion_counts(tags[scored], guess[scored]) for guess in guesses)
     tables = per_tag(before), per_tag(after)
     changes = sorted((after[p] - before[p], p) for p in before | after if p[0] != p[1])
 
-    def listed(chosen: list[tuple[int, tuple[str, str]]]) -> list[dict[str, Any]]:
+    def listed(chosen: list[tuple[int, tuple[str, str]]]) -> list[ConfusionChange]:
         return [
             {"gold": p[0], "predicted": p[1], "first": before[p], "second": after[p]}
             for _, p in chosen[:CONFUSIONS]
@@ -65,10 +89,10 @@ def compare(
 
     return {
         "words": int(scored.sum()),
-        "first": percent(hits[0][scored]),
-        "second": percent(hits[1][scored]),
-        "difference": percent(gain[scored]),
-        "interval": bootstrap(np.add.reduceat(gain, starts), np.add.reduceat(scored, starts), seed),
+        "first": 100 * old.share,
+        "second": 100 * new.share,
+        "difference": 100 * (new.share - old.share),
+        "interval": bootstrap(new.right - old.right, old.words, seed),
         "tags": {
             tag: {"support": row["support"], "first": row["f1"], "second": tables[1][tag]["f1"]}
             for tag, row in tables[0].items()

@@ -1,73 +1,75 @@
 """Learning curves: accuracy against the number of annotated words."""
 
-import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeAlias, Unpack
+from functools import cache, partial
+from itertools import chain, islice, product
+from operator import call
+from typing import NamedTuple, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 
-from simtag.evaluation.options import CurveOptions
-from simtag.evaluation.scores import accuracy, with_gold_tags
+from logdice.compiled import Array
+from logdice.parallel import ordered_map
+from simtag.evaluation import folds
+from simtag.evaluation.folds import Split, copy_groups, tagged_words
+from simtag.evaluation.forecasting import Forecast, Measured, forecasts, usual_gain
+from simtag.evaluation.gold import check_tagset, with_tags_like
+from simtag.evaluation.intervals import Tally, interval
+from simtag.evaluation.scores import same
+from simtag.evaluation.sources import has_raw
 from simtag.formats import corpus
-from simtag.formats.base import Reading
-from simtag.methods.options import COLUMNS, Options, for_methods
-from simtag.raw.thesaurus import Thesaurus
+from simtag.formats.tagset import is_universal
+from simtag.methods.options import Options
+from simtag.raw.evidence import Evidence
 from simtag.system import progress
-from simtag.system.errors import SimtagError, log
-from simtag.system.keywords import as_tuple
-from simtag.system.paths import PathLike
+from simtag.system.errors import log, notices_once
 from simtag.tagger import training
+from simtag.tagger.predicting import TAGS_ONLY
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
 
-SIZES = "1k,10k,100k,1M"
-HELD_OUT_SHARE, HELD_OUT_WORDS = 0.1, 50_000
+FOLDS = 5  # Ten would score a little higher, at twice the time.
+# Folds learn from each other's sentences, so their scores vary more than the sentences show.
+CROSSED_VARIANCE = 0.5
+SIDE_BY_SIDE = 200_000  # Words. Above this, models are trained one at a time, to bound memory.
 RUNNING, CHOSEN = "running text", "chosen words"
 
-Point: TypeAlias = dict[str, Any]
 # Yields the corpus as it is annotated at each size.
 Sampler: TypeAlias = Callable[[Batch, list[int], Resources, int], Iterator[Batch]]
 
 
-def parse_sizes(sizes: str | Iterable[int | str], available: int) -> list[int]:
-    """Rising sizes. All those beyond the data become the size of the data."""
-    parsed = set()
-    for size in as_tuple(sizes if isinstance(sizes, str) else [str(size) for size in sizes]):
-        match = re.fullmatch(r"(\d+(?:\.\d+)?)([km]?)", size)
-        words = int(float(match[1]) * {"": 1, "k": 1e3, "m": 1e6}[match[2]]) if match else 0
-        if words < 1 and size != "all":
-            raise SimtagError(f"--sizes {size}: write sizes as in 500,10k,1M,all")
-        if words > available:
-            log.info("There are only %s tagged words, not %s.", f"{available:,}", f"{words:,}")
-        parsed.add(min(words or available, available))
-    return sorted(parsed)
+class Point(TypedDict):
+    """One size on one line of a curve, in percent. docs/evaluation.md describes each key."""
+
+    method: str
+    thesaurus: str
+    annotation: str
+    size: int
+    accuracy: float
+    interval: list[float]
+    spread: float
+    runs: list[float]
+    scored: int
+    trained: int
+    folds: int | None
+    overlap: int
+    raw_words: int
+    forecast: NotRequired[list[Forecast]]
 
 
-def _tagged_words(batch: Batch) -> int:
-    return int(np.count_nonzero(~batch.column("tag").blank()))
-
-
-def _hold_out(batch: Batch, seed: int) -> tuple[Batch, Batch]:
-    tagged = np.add.reduceat(~batch.column("tag").blank(), batch.offsets[:-1])
-    order = np.random.default_rng(seed).permutation(np.flatnonzero(tagged))
-    if len(order) < 2:
-        raise SimtagError(
-            f"{', '.join(batch.names)}: too few sentences to hold some out; give --test"
-        )
-    wanted = min(HELD_OUT_SHARE * tagged.sum(), HELD_OUT_WORDS)
-    test = np.sort(
-        order[: min(np.searchsorted(np.cumsum(tagged[order]), wanted) + 1, len(order) - 1)]
-    )
-    return batch.select(np.setdiff1d(np.arange(len(tagged)), test)), batch.select(test)
+class Line(NamedTuple):
+    thesaurus: str
+    annotation: str
+    method: str
 
 
 def running_text(
     batch: Batch, sizes: list[int], resources: Resources, repeat: int
 ) -> Iterator[Batch]:
     """Whole sentences from the start or, in a repeat, in a random order."""
-    tagged = np.add.reduceat(~batch.column("tag").blank(), batch.offsets[:-1])
+    tagged = tagged_words(batch)
     order = (
         np.random.default_rng(repeat).permutation(len(tagged)) if repeat else np.arange(len(tagged))
     )
@@ -75,81 +77,139 @@ def running_text(
     return (batch.select(order[before < size]) for size in sizes)
 
 
-def _sources(
-    thesauri: Sequence[Thesaurus | PathLike], options: Mapping[str, Any]
-) -> dict[str, Resources]:
-    sources = {}
-    for number, thesaurus in enumerate(thesauri, 1):
-        name = f"thesaurus {number}" if isinstance(thesaurus, Thesaurus) else os.fspath(thesaurus)
-        names = [os.path.basename(str(other)) for other in thesauri]
-        short = os.path.basename(name)
-        sources[short if names.count(short) == 1 else name] = Resources.of(
-            {**options, "thesaurus": thesaurus}
-        )
-    return sources or {"raw text" if options.get("raw") else "none": Resources.of(options)}
+class Trial:
+    """An annotation, and how models of it are scored: on a test set, or by cross-validation."""
+
+    def __init__(self, batch: Batch, test: Batch | None, count: int | None, seed: int) -> None:
+        """`count` is the number of folds, if one was asked for."""
+        self.batch = self.gold = replace(batch, columns={"tag": batch.columns["tag"]})
+        self.words, self.overlap = int(tagged_words(batch).sum()), 0
+        self.crossed, self._count, self.seed = test is None, count, seed
+        if test is not None:
+            tags = corpus.tagset(batch)
+            test = with_tags_like(tags, "upos" if is_universal(tags) else "xpos", test)
+            check_tagset(tags, test, "the training data")
+            self.gold, self.overlap = folds.unseen(test, batch)
+        self.groups, self.scored = copy_groups(self.gold), tagged_words(self.gold)
+        held = self.groups[self.scored > 0]
+        if self.crossed and (copies := len(held) - len(np.unique(held))):
+            log.info(
+                "Copies of other sentences: %s. Each stays in the fold of its first.", f"{copies:,}"
+            )
+
+    def plan(self, sizes: list[int], repeat: int) -> list[tuple[Split, list[int]]]:
+        """Each split, with the sizes to train on it."""
+        if not self.crossed:
+            return [(Split(self.batch, self.gold, np.arange(len(self.groups))), sizes)]
+        cut = cache(partial(folds.cross_validation, self.batch, seed=self.seed + repeat))
+        # Two folds score every word too, with fewer models, where a half is enough to learn from.
+        half = 0 if self._count else min(tagged_words(x.train).sum() for x in cut(2))
+        by_count = defaultdict(list)
+        for size in sizes:
+            by_count[self._count or (2 if size <= half else FOLDS)].append(size)
+        return [(split, some) for count, some in by_count.items() for split in cut(count)]
 
 
-def curve(
-    annotated: corpus.Annotated,
+class _Result(NamedTuple):
+    line: Line
+    size: int
+    repeat: int
+    sentences: Array
+    right: Array  # Words, in each of those sentences.
+    trained: int
+    fresh: int  # The same, with copies counted once.
+    raw_words: int
+
+
+def _score(
+    line: Line,
+    size: int,
+    repeat: int,
+    split: Split,
+    source: Resources,
+    options: Options,
+    evidence: Evidence | None,
+) -> _Result:
+    train, test, sentences = split
+    tagger = training.train(train, source, options, test.words, evidence=evidence)
+    hits = same(tagger.annotate(test, TAGS_ONLY)["tag"], test.columns["tag"])
+    right = np.add.reduceat(hits, test.offsets[:-1], dtype=np.int64)
+    counts = int(tagged_words(train).sum()), folds.fresh_words(train), tagger.about["raw tokens"]
+    return _Result(line, size, repeat, sentences, right, *counts)
+
+
+def measure(
+    trial: Trial,
+    sizes: list[int],
+    repeats: int,
+    sources: dict[str, Resources],
     samplers: dict[str, Sampler],
-    *,
-    test: corpus.Annotated | None = None,
-    sizes: str | Iterable[int | str] = SIZES,
-    methods: Sequence[str] = ("crf",),
-    thesauri: Sequence[Thesaurus | PathLike] = (),
-    repeats: int = 1,
-    **options: Unpack[CurveOptions],
+    methods: list[Options],
 ) -> list[Point]:
-    if repeats < 1:
-        raise SimtagError("--repeats takes a number of at least 1")
-    choices = for_methods(list(dict.fromkeys(as_tuple(methods))), {**options, "skip": COLUMNS})
-    reading = Reading.of(options)
-    batch = corpus.with_tags(corpus.read(annotated, reading), choices[0]["tag_column"])
-    if not corpus.filled(batch, "tag"):
-        raise corpus.no_tags(batch)
-    batch, gold = (
-        _hold_out(batch, choices[0]["seed"])
-        if test is None
-        else (batch, corpus.read(test, reading))
-    )
-    batch, wanted = (
-        replace(batch, columns={"tag": batch.columns["tag"]}),
-        parse_sizes(sizes, _tagged_words(batch)),
-    )
-    sources = _sources(thesauri, options)
+    """A point for each source, sampler, method and size."""
 
-    def measure(sample: Batch, source: Resources, chosen: Options) -> float:
-        tagger = training.train(sample, source, chosen, gold.words)
-        advance(1)
-        return accuracy(tagger, with_gold_tags(tagger, gold))
+    def jobs(name: str, source: Resources) -> Iterator[Callable[[], _Result]]:
+        # Folds share what comes from raw text. Without any, that would show them held-out words.
+        shared = Evidence(source.raw, trial.batch) if trial.crossed and has_raw(source) else None
+        for (order, sampler), repeat in product(samplers.items(), range(repeats)):
+            for split, some in trial.plan(sizes, repeat):
+                available = int(tagged_words(split.train).sum())
+                possible = [min(size, available) for size in some]
+                samples = sampler(split.train, possible, source, repeat and repeat + trial.seed)
+                for size, sample in zip(some, samples, strict=False):
+                    part = split._replace(train=sample)
+                    for options in methods:
+                        line = Line(name, order, options["method"])
+                        yield partial(_score, line, size, repeat, part, source, options, shared)
 
-    points: dict[tuple[Any, ...], list[float]] = {}
-    total = len(sources) * len(samplers) * repeats * len(wanted) * len(choices)
-    with progress.bar("Training", "models", total) as advance:
-        for name, source in sources.items():
-            for order, sampler in samplers.items():
-                for repeat in range(repeats):
-                    samples = sampler(batch, wanted, source, repeat and repeat + choices[0]["seed"])
-                    for size, sample in zip(wanted, samples, strict=False):
-                        for chosen in choices:
-                            runs = points.setdefault((chosen["method"], name, order, size), [])
-                            runs.append(measure(sample, source, chosen))
-    lines = list(dict.fromkeys(key[:3] for key in points))
-    return [
-        dict(zip(("method", "thesaurus", "annotation", "size"), key, strict=True))
-        | {
-            "accuracy": float(np.mean(runs)),
-            "spread": float(np.std(runs, ddof=len(runs) > 1)),
-            "runs": runs,
-        }
-        for key, runs in sorted(points.items(), key=lambda item: lines.index(item[0][:3]))
-    ]
+    results: dict[Line, dict[int, list[_Result]]] = defaultdict(lambda: defaultdict(list))
+    lines = len(sources) * len(samplers) * len(methods)
+    total = lines * repeats * sum(len(some) for _, some in trial.plan(sizes, 0))
+    each = ordered_map if len(trial.batch) < SIDE_BY_SIDE else map
+    with notices_once(), progress.bar("Training", "models", total) as advance:
+        for waiting in map(jobs, sources, sources.values()):
+            # The first of each method makes what the others share, so it runs alone.
+            for result in chain(map(call, islice(waiting, len(methods))), each(call, waiting)):
+                results[result.line][result.size].append(result)
+                advance(1)
+    return [point for by_size in results.values() for point in _line(trial, by_size, repeats)]
 
 
-def named_lines(points: list[Point]) -> dict[str, list[Point]]:
-    """The points of each line, under a name made of what tells the lines apart."""
-    varied = [k for k in ("method", "thesaurus", "annotation") if len({p[k] for p in points}) > 1]
-    lines: dict[str, list[Point]] = {}
-    for point in points:
-        lines.setdefault(", ".join(point[k] for k in varied or ["method"]), []).append(point)
-    return lines
+def _line(trial: Trial, by_size: dict[int, list[_Result]], repeats: int) -> list[Point]:
+    points, measured = [], []
+    for size, results in sorted(by_size.items()):
+        right = np.zeros((repeats, len(trial.groups)))
+        for result in results:
+            right[result.repeat, result.sentences] = result.right
+        runs = right.sum(axis=1) / trial.scored.sum()
+        tally = Tally.of(right.mean(axis=0), trial.scored, trial.groups)
+        spread, line = float(np.std(runs, ddof=repeats > 1)), results[0].line
+        measured.append(Measured(float(np.mean([x.fresh for x in results])), tally))
+        trained = round(np.mean([x.trained for x in results]))
+        low, high = interval(
+            tally, spread**2 / repeats + trial.crossed * CROSSED_VARIANCE * tally.variance
+        )
+        # A model of the whole size has more to learn from than those that had a fold held out.
+        high += 100 * usual_gain(high / 100, max(size / trained, 1))
+        points.append(
+            Point(
+                method=line.method,
+                thesaurus=line.thesaurus,
+                annotation=line.annotation,
+                size=size,
+                accuracy=100 * tally.share,
+                interval=[low, high],
+                spread=100 * spread,
+                runs=(100 * runs).tolist(),
+                scored=int(trial.scored.sum()),
+                trained=trained,
+                folds=sum(x.repeat == 0 for x in results) if trial.crossed else None,
+                overlap=trial.overlap,
+                raw_words=results[0].raw_words,
+            )
+        )
+    last = points[-1]
+    fresh = measured[-1].words * max(last["size"] / last["trained"], 1)
+    if ahead := forecasts(measured, last["size"], fresh, last["interval"], last["raw_words"] > 0):
+        last["forecast"] = ahead
+    return points

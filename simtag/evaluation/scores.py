@@ -1,49 +1,66 @@
 """Scoring a tagger against annotated text."""
 
 from collections import Counter
-from typing import Any, Unpack
+from typing import NotRequired, TypedDict, Unpack
 
 import numpy as np
 
 from logdice.compiled import Array
+from simtag.evaluation.folds import copy_groups
+from simtag.evaluation.gold import with_gold_tags
+from simtag.evaluation.intervals import Tally, interval
 from simtag.evaluation.segmentation import score_from_text
 from simtag.formats import corpus
 from simtag.formats.base import MORPHOLOGY, Reading
 from simtag.formats.options import ReadingOptions
-from simtag.morphology.epos import basic_tokens
 from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
-from simtag.tagger.pipeline import Pipeline
-from simtag.tagger.predicting import TAGS_ONLY, Request
+from simtag.tagger.predicting import Request
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
 CONFUSIONS = 10
 CALIBRATION_BINS = 10
-MEASURES = ("precision", "recall", "f1")
 
 
-def with_gold_tags(pipeline: Pipeline, gold: Batch) -> Batch:
-    """Its column "tag" is the one whose tags are most like the tagger's, in their spelling."""
-    known = Strings.of([tag.upper() for tag in pipeline.tags]).hashes()
+class Group(TypedDict):
+    words: int
+    accuracy: float | None  # None if there are no such words.
 
-    def overlap(name: str) -> tuple[int, bool]:
-        distinct, numbers = gold.column(name).distinct()
-        shared = np.isin(distinct.map(str.upper).hashes(), known)
-        return int(shared[numbers].sum()), name == pipeline.tag_column
 
-    filled = [name for name in ("upos", "xpos") if corpus.filled(gold, name)]
-    chosen = max(filled, key=overlap) if filled and "tag" not in gold.columns else None
-    gold = corpus.with_tags(gold, chosen)
-    if not corpus.filled(gold, "tag"):
-        raise corpus.no_tags(gold)
-    if pipeline.tokenizer.basic:
-        gold = basic_tokens(gold)
-    own, spellings = set(pipeline.tags), {tag.upper(): tag for tag in pipeline.tags}
-    gold.columns["tag"] = gold.columns["tag"].map(
-        lambda t: t if t in own else spellings.get(t.upper(), t)
-    )
-    return gold
+class Means(TypedDict):
+    precision: float
+    recall: float
+    f1: float
+
+
+class TagScores(Means):
+    support: int
+
+
+class Confusion(TypedDict):
+    gold: str
+    predicted: str
+    count: int
+
+
+class Report(TypedDict):
+    """What `evaluate` finds, in percent. docs/evaluation.md describes each key."""
+
+    words: int
+    sentences: int
+    accuracy: float
+    interval: list[float]
+    known: Group
+    unknown: Group
+    ambiguous: Group
+    macro: Means
+    weighted: Means
+    calibration_error: float
+    columns: dict[str, float | None]
+    tags: dict[str, TagScores]
+    confusions: list[Confusion]
+    from_text: NotRequired[dict[str, float]]
 
 
 def same(a: Strings, b: Strings) -> Array:
@@ -54,10 +71,10 @@ def percent(hits: Array) -> float | None:
     return 100 * float(hits.mean()) if len(hits) else None
 
 
-def accuracy(pipeline: Pipeline, gold: Batch) -> float:
-    """Over the tagged words of a batch whose tags are in the column "tag"."""
-    hits = same(pipeline.annotate(gold, TAGS_ONLY)["tag"], gold.columns["tag"])
-    return percent(hits[~gold.columns["tag"].blank()]) or 0.0
+def tally(batch: Batch, right: Array) -> Tally:
+    """Add up a value for each word, over the tagged words of each sentence."""
+    scored = ~batch.columns["tag"].blank()
+    return Tally.of(right * scored, scored, np.repeat(copy_groups(batch), batch.sizes))
 
 
 def confusion_counts(gold: Strings, predicted: Strings) -> Counter[tuple[str, str]]:
@@ -66,7 +83,7 @@ def confusion_counts(gold: Strings, predicted: Strings) -> Counter[tuple[str, st
     return Counter(dict(zip(names, np.bincount(numbers).tolist(), strict=True)))
 
 
-def per_tag(confusions: Counter[tuple[str, str]]) -> dict[str, dict[str, float]]:
+def per_tag(confusions: Counter[tuple[str, str]]) -> dict[str, TagScores]:
     actual: Counter[str] = Counter()
     guessed: Counter[str] = Counter()
     for (tag, guess), count in confusions.items():
@@ -81,6 +98,13 @@ def per_tag(confusions: Counter[tuple[str, str]]) -> dict[str, dict[str, float]]
         }
         for tag in sorted(actual | guessed, key=lambda tag: (-actual[tag], tag))
     }
+
+
+def _means(table: dict[str, TagScores], weighted: bool) -> Means:
+    rows = [(x["precision"], x["recall"], x["f1"]) for x in table.values()]
+    weights = [x["support"] for x in table.values()] if weighted else None
+    precision, recall, f1 = np.average(rows, axis=0, weights=weights).tolist()
+    return Means(precision=precision, recall=recall, f1=f1)
 
 
 def calibration_error(confidence: Array, hits: Array) -> float:
@@ -105,34 +129,45 @@ def evaluate(
     *,
     from_text: bool = False,
     **options: Unpack[ReadingOptions],
-) -> dict[str, Any]:
-    """Scores in percent, over the words that have a gold tag. docs/evaluation.md lists the keys."""
+) -> Report:
+    """Score a tagger on the words that have a gold tag.
+
+    Args:
+        tagger: The tagger to score.
+        gold: Annotation that training has not seen, in any form that `Tagger.train` takes.
+        from_text: Also score tokens and sentences, from the plain text.
+
+    Returns:
+        The scores in percent, as `simtag eval --json` prints them.
+    """
     pipeline = pipeline_of(tagger)
     batch = with_gold_tags(pipeline, corpus.read(gold, Reading.of(options)))
-    scored = ~batch.columns["tag"].blank()
-    predicted = {
-        k: v[scored] for k, v in pipeline.annotate(batch, Request(confidence=True)).items()
-    }
-    tags = batch.columns["tag"][scored]
+    scored, answers = (
+        ~batch.columns["tag"].blank(),
+        pipeline.annotate(batch, Request(confidence=True)),
+    )
+    sentences = tally(batch, same(answers["tag"], batch.columns["tag"]))
+    predicted, tags = {k: v[scored] for k, v in answers.items()}, batch.columns["tag"][scored]
     hits, confusions = same(predicted["tag"], tags), confusion_counts(tags, predicted["tag"])
     types, numbers = batch.words[scored].distinct()
     slots, lexicon = pipeline.model.spell(types), pipeline.model.lexicon
     known, ambiguous = lexicon.knows(slots), (lexicon.counts(slots) >= 1).sum(axis=1) > 1
-    groups = {"known": known[numbers], "unknown": ~known[numbers], "ambiguous": ambiguous[numbers]}
+
+    def group(types: Array) -> Group:
+        return Group(words=int(types[numbers].sum()), accuracy=percent(hits[types[numbers]]))
+
     table = per_tag(confusions)
-    support = [row["support"] for row in table.values()]
     mistakes = [(pair, count) for pair, count in confusions.most_common() if pair[0] != pair[1]]
-    report = {
+    report: Report = {
         "words": len(hits),
-        "accuracy": percent(hits),
-        **{k: {"words": int(v.sum()), "accuracy": percent(hits[v])} for k, v in groups.items()},
-        **{
-            name: {
-                m: float(np.average([row[m] for row in table.values()], weights=w))
-                for m in MEASURES
-            }
-            for name, w in (("macro", None), ("weighted", support))
-        },
+        "sentences": len(sentences.words),
+        "accuracy": 100 * sentences.share,
+        "interval": interval(sentences),
+        "known": group(known),
+        "unknown": group(~known),
+        "ambiguous": group(ambiguous),
+        "macro": _means(table, weighted=False),
+        "weighted": _means(table, weighted=True),
         "calibration_error": calibration_error(
             np.array(predicted["confidence"].tolist(), float), hits
         ),
@@ -147,4 +182,6 @@ def evaluate(
             for (tag, guess), count in mistakes[:CONFUSIONS]
         ],
     }
-    return report | {"from_text": score_from_text(pipeline, batch)} if from_text else report
+    if from_text:
+        report["from_text"] = score_from_text(pipeline, batch)
+    return report

@@ -79,6 +79,23 @@ log = logging.getLogger("simtag")
 log.addFilter(_word_notice)
 
 
+@contextmanager
+def notices_once() -> Iterator[None]:
+    """For work that is done many times over, and would give the same notice each time."""
+    given: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.msg not in given
+        given.add(record.msg)
+        return new
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
+
+
 class SimtagError(Exception):
     """Bad input or options. The message names the place, the cause and the remedy."""
 

@@ -5,11 +5,15 @@ it as `**options: Unpack[Group]`, which mypy checks.
 """
 
 import inspect
+import re
+from collections import abc
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, wraps
-from typing import Any, NamedTuple, TypeVar, cast, get_args
+from importlib import import_module
+from typing import Any, ForwardRef, NamedTuple, TypeVar, cast, get_args
 
-from simtag.system.errors import SimtagError
+from simtag.system import paths
+from simtag.system.errors import KEYWORDS, SWITCH, SimtagError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group", bound=Mapping[str, Any])
@@ -77,7 +81,12 @@ def unpacked(function: Callable[..., Any]) -> tuple[list[inspect.Parameter], dic
 def spelled_out(function: Function) -> Function:
     """Name each option in the function's signature and docstring, and refuse any other."""
     named, options = unpacked(function)
+    options = {name: (_resolved(kind), about) for name, (kind, about) in options.items()}
     known = {*options, *(parameter.name for parameter in named)}
+    abouts = {x.name: About("", default=x.default) for x in named}
+    for name, about in (abouts | {name: about for name, (_, about) in options.items()}).items():
+        choices = () if isinstance(about.choices, range) else about.choices
+        KEYWORDS[name] = SWITCH if about.default is False else choices or KEYWORDS.get(name, ())
 
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
@@ -91,6 +100,28 @@ def spelled_out(function: Function) -> Function:
     ]
     signature = inspect.signature(function).replace(parameters=named + added)
     checked.__signature__ = signature  # type: ignore[attr-defined]
-    lines = "".join(f"\n    {name}: {about.help}" for name, (_, about) in options.items())
-    checked.__doc__ = f"{inspect.getdoc(function)}\n\nKeyword Args:{lines}"
+    checked.__annotations__ = {
+        **{k: v for k, v in function.__annotations__.items() if k in known | {"return"}},
+        **{name: kind for name, (kind, _) in options.items()},
+    }
+    lines = "".join(
+        f"\n    {name}: {_in_python(about.help)}" for name, (_, about) in options.items()
+    )
+    start, heading, end = (inspect.getdoc(function) or "").partition("\n\nReturns:")
+    checked.__doc__ = start + f"\n\nKeyword Args:{lines}" * bool(lines) + heading + end
     return cast(Function, checked)
+
+
+def _resolved(kind: Any) -> Any:
+    """Groups name the public classes in quotes, so that the command line need not import them."""
+    if not isinstance(kind, ForwardRef):
+        return kind
+    package, text = import_module("simtag"), kind.__forward_arg__
+    public = {x: getattr(package, x) for x in re.findall(r"\w+", text) if x in package.__all__}
+    return eval(text, vars(abc) | vars(paths) | public)
+
+
+def _in_python(help: str) -> str:
+    """A help text without what only the command line understands."""
+    help = help.replace("{readable}", "the formats of docs/formats.md; by default, detected")
+    return help.replace("Repeatable.", "One, or a list.")

@@ -1,25 +1,37 @@
 """The public Tagger."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any, Unpack
 
+import numpy as np
 from conllu import TokenList
 
-from simtag.formats import conllu, corpus
+from logdice.compiled import Array
+from simtag.formats import conllu, corpus, passages
 from simtag.formats.base import Reading
 from simtag.formats.options import LayoutOptions
 from simtag.formats.outputs import replacing
 from simtag.methods.options import complete
 from simtag.morphology.export import export_lexicon
 from simtag.system import archive
-from simtag.system.keywords import only, spelled_out
+from simtag.system.errors import SimtagError
+from simtag.system.keywords import check_choices, only, spelled_out
 from simtag.system.paths import PathLike, Paths
+from simtag.system.texts import as_texts, as_word_lists
 from simtag.tagger import streaming
-from simtag.tagger.options import FileTaggingOptions, TaggingOptions, TrainingOptions
+from simtag.tagger.options import (
+    FileTaggingOptions,
+    RequestOptions,
+    TaggingOptions,
+    TrainingOptions,
+)
 from simtag.tagger.pipeline import Pipeline
+from simtag.tagger.records import Word, records
 from simtag.tagger.sentences import tag_sentences
+from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Layout
 
@@ -30,12 +42,22 @@ class Tagger:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
 
+    def __repr__(self) -> str:
+        return f"<Tagger: {self._pipeline.model.name}, {len(self.tags)} tags>"
+
     @classmethod
     @spelled_out
     def train(
         cls, annotated: corpus.Annotated = (), **options: Unpack[TrainingOptions]
     ) -> "Tagger":
-        """From annotated files, or sentences of (word, tag) pairs."""
+        """Learn from annotation, and from any raw text and word lists.
+
+        Args:
+            annotated: Files or folders; or sentences of (word, tag) pairs, or of `conllu` tokens.
+
+        Returns:
+            The tagger.
+        """
         from simtag.tagger import training
         from simtag.tagger.resources import Resources
 
@@ -44,6 +66,7 @@ class Tagger:
 
     @property
     def tags(self) -> list[str]:
+        """The tagset."""
         return self._pipeline.tags
 
     @property
@@ -53,16 +76,96 @@ class Tagger:
 
     @spelled_out
     def tag(self, text: str, **options: Unpack[TaggingOptions]) -> list[TokenList]:
-        """Cut plain text into sentences, whose tokens have "form", "upos" or "xpos", and so on."""
-        pipeline, request = self._pipeline, self._pipeline.request(options)
-        batch = pipeline.split(text, Layout(**only(LayoutOptions, options)))
-        return conllu.token_lists(
-            batch, pipeline.annotate(batch, request), pipeline.column_for(request)
-        )
+        """Cut plain text into sentences and words, and tag them.
+
+        Args:
+            text: The text itself, never a path.
+
+        Returns:
+            The sentences, whose tokens have "form", "upos" or "xpos", and so on.
+        """
+        if not isinstance(text, str):
+            raise SimtagError("tag takes one string; use tag_texts, tag_sentences or tag_files")
+        layout = Layout(**only(LayoutOptions, options))
+        return self._token_lists(self._pipeline.split(text, layout), options)
+
+    @spelled_out
+    def tag_texts(
+        self, texts: Iterable[str], **options: Unpack[TaggingOptions]
+    ) -> list[list[TokenList]]:
+        """Tag many texts at once, much faster than one by one.
+
+        Args:
+            texts: Strings, such as a column of a data frame. An empty cell is an empty text.
+
+        Returns:
+            For each text, what `tag` gives. No sentence runs on into the next text.
+        """
+        texts = as_texts(texts)
+        batch, owners, numbers = self._cut(texts, options)
+        sentences = self._token_lists(batch, options)
+        for sentence, number in zip(sentences, numbers.tolist(), strict=True):
+            sentence.metadata["sent_id"] = str(number + 1)
+        ends = np.searchsorted(owners, np.arange(len(texts) + 1)).tolist()
+        return [sentences[start:end] for start, end in pairwise(ends)]
 
     def tag_sentences(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-        """A list of tags for each list of words."""
+        """Tag words that are already cut. This is the fastest way.
+
+        Args:
+            sentences: A list of words for each sentence.
+
+        Returns:
+            A list of tags for each.
+        """
         return tag_sentences(self._pipeline, sentences)
+
+    @spelled_out
+    def predict(
+        self, texts: str | Iterable[str], *, alternatives: int = 0, **options: Unpack[LayoutOptions]
+    ) -> list[Word]:
+        """Tag plain text, with probabilities as numbers.
+
+        Args:
+            texts: One text, or many.
+            alternatives: How many of the next likeliest tags to add.
+
+        Returns:
+            A record for each word, which `pandas.DataFrame` takes as a row.
+        """
+        check_choices(RequestOptions, {"alternatives": alternatives})
+        return records(self._pipeline, *self._cut(as_texts(texts), options), alternatives)
+
+    @spelled_out
+    def predict_sentences(
+        self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
+    ) -> list[Word]:
+        """Tag words that are already cut, with probabilities as numbers.
+
+        Args:
+            sentences: A list of words for each sentence.
+            alternatives: How many of the next likeliest tags to add.
+
+        Returns:
+            A record for each word, which `pandas.DataFrame` takes as a row.
+        """
+        check_choices(RequestOptions, {"alternatives": alternatives})
+        lists = as_word_lists(sentences)
+        numbers = np.flatnonzero([len(words) for words in lists])
+        return records(self._pipeline, Batch.of(lists), 0 * numbers, numbers, alternatives)
+
+    def _cut(self, texts: list[str], options: Mapping[str, Any]) -> tuple[Batch, Array, Array]:
+        """The sentences, the number of each one's text, and its number within that."""
+        layout = Layout(**only(LayoutOptions, options))
+        reading = Reading(layout=layout, tokenizer=self._pipeline.tokenizer)
+        batch, owners = passages.cut("the texts", list(map(passages.Passage, texts)), reading)
+        numbers = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        return batch, owners, numbers
+
+    def _token_lists(self, batch: Batch, options: Mapping[str, Any]) -> list[TokenList]:
+        pipeline, request = self._pipeline, self._pipeline.request(options)
+        columns = pipeline.annotate(batch, request)
+        return conllu.token_lists(batch, columns, pipeline.column_for(request))
 
     @spelled_out
     def tag_files(
@@ -74,28 +177,55 @@ class Tagger:
         force: bool = False,
         **options: Unpack[FileTaggingOptions],
     ) -> int:
-        """Stream files to `output`, or to standard output. Returns the number of words."""
+        """Tag files of any size, as `simtag tag` does.
+
+        Args:
+            files: Files, folders or `-`.
+            output: A file; a folder, for one output for each input; by default, standard output.
+            to: The format to write; by default, that of the output's name or of the input.
+            force: Just replace the output, whatever it holds, and keep no backup.
+
+        Returns:
+            The number of words tagged.
+        """
         pipeline, request = self._pipeline, self._pipeline.request(options)
-        reading = replace(Reading.of(options), tokenizer=pipeline.tokenizer, live=True)
+        reading = replace(
+            Reading.of(options),
+            tokenizer=pipeline.tokenizer,
+            live=True,
+            tagset=frozenset(pipeline.tags),
+        )
         annotate, column = partial(pipeline.annotate, request=request), pipeline.column_for(request)
-        return streaming.tag_files(annotate, files, output, reading, to, column, force)
+        return streaming.tag_files(
+            annotate, files, output, reading, to, column, force, request.keep
+        )
 
     def export_lexicon(self, path: PathLike | None, *, force: bool = False) -> None:
-        """Write every annotated or listed form with its tag, lemma and analysis, as a table."""
+        """Write every annotated or listed form with its tag, lemma and analysis, as a table.
+
+        Args:
+            path: The file, or None for standard output.
+            force: Replace the file, whatever it holds.
+        """
         export_lexicon(self._pipeline.model, self._pipeline.morphology, path, force)
 
     def info(self) -> dict[str, Any]:
+        """What `simtag info` shows: the method, tags, options and sizes of training."""
         return self._pipeline.info()
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write it to `path`. Only with `force` is a file of another kind replaced."""
         with replacing(path, "model", force) as stream:
             archive.save(stream, "model", self._pipeline.state())
 
     @classmethod
     def load(cls, path: PathLike) -> "Tagger":
+        """The tagger that `save` or `simtag train` wrote to `path`."""
         return cls(archive.load(path, {"model": Pipeline.from_state}, Strings.lines))
 
 
 def pipeline_of(tagger: Tagger) -> Pipeline:
     """For simtag's own use."""
+    if not isinstance(tagger, Tagger):
+        raise SimtagError(f"{tagger!r:.80} is not a Tagger; open a saved one with Tagger.load")
     return tagger._pipeline

@@ -6,8 +6,6 @@
 With n words, context c < n is "word c just before" and context n + c is "word c just after".
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy import sparse
 
@@ -47,23 +45,25 @@ class LogDice:
         self.weights = weights
         self.totals = weights.sum(axis=1, dtype=np.float64).astype(np.float32)
 
-    @cached_property
-    def _inverted(self) -> tuple[Array, Array, Array]:
-        """For each context, the words that have it."""
-        return _arrays(self.weights.T.tocsr())
+    def contexts(self, word: int) -> tuple[Array, Array]:
+        """A word's contexts, in rising order, and D for each."""
+        row = slice(*self.weights.indptr[word : word + 2])
+        return self.weights.indices[row], self.weights.data[row]
 
-    def nearest(self, queries: Array, count: int) -> Nearest:
-        """The `count` other words most like each query word."""
-        arrays = _arrays(self.weights), self._inverted, self.totals
-        queries = queries.astype(np.int64)
+    def similarity(self, a: int, b: int) -> float:
+        shared = float(self.shared_contexts(a, b)[1].sum(dtype=np.float64))
+        return shared and shared / float(self.totals[a] + self.totals[b])
 
-        def search(part: slice) -> tuple[Array, Array]:
-            return _search(*arrays, queries[part], count)
-
-        return Nearest.stacked(map_slices(search, len(queries), QUERIES_PER_JOB))
+    def shared_contexts(self, a: int, b: int) -> tuple[Array, Array]:
+        """The contexts that both words have, and the lesser D of each, strongest first."""
+        (ours, our_weights), (theirs, their_weights) = self.contexts(a), self.contexts(b)
+        shared, i, j = np.intersect1d(ours, theirs, assume_unique=True, return_indices=True)
+        least = np.minimum(our_weights[i], their_weights[j])
+        order = np.argsort(-least, kind="stable")
+        return shared[order], least[order]
 
     def rank(self, queries: Array, candidates: Array, shortlists: Array, count: int) -> Nearest:
-        """As `nearest`, among the candidates on each shortlist, whose order settles ties."""
+        """The words most like each query among those on its shortlist, whose order settles ties."""
         rows = _arrays(self.weights)
         queries, candidates = queries.astype(np.int64), candidates.astype(np.int64)
 
@@ -72,25 +72,47 @@ class LogDice:
 
         return Nearest.stacked(map_slices(rank, len(queries), QUERIES_PER_JOB))
 
-    def shared_contexts(self, a: int, b: int, count: int) -> Array:
-        """The contexts that add most to sim(a, b)."""
-        shared = self.weights[[a]].minimum(self.weights[[b]])
-        return np.asarray(shared.indices[np.argsort(-shared.data, kind="stable")[:count]])
+
+class Search:
+    """Exact search among the `candidates` that share `min_shared` contexts with the query."""
+
+    def __init__(self, logdice: LogDice, candidates: Array, min_shared: int = 1) -> None:
+        self._rows, self._totals = _arrays(logdice.weights), logdice.totals
+        self._candidates, self._min_shared = candidates, min_shared
+        # For each context, the candidates that have it.
+        self._inverted = _arrays(logdice.weights[candidates].T.tocsr())
+        self._places = np.full(len(logdice.totals), -1)
+        self._places[candidates] = np.arange(len(candidates))
+
+    def nearest(self, queries: Array, count: int) -> Nearest:
+        """The `count` other words most like each query word."""
+        totals = self._totals, self._totals[self._candidates]
+        arrays = self._rows, self._inverted, totals, self._places
+        queries = queries.astype(np.int64)
+
+        def search(part: slice) -> tuple[Array, Array]:
+            return _search(*arrays, queries[part], count, self._min_shared)
+
+        places, scores = Nearest.stacked(map_slices(search, len(queries), QUERIES_PER_JOB))
+        return Nearest(np.append(self._candidates, -1)[places], scores)
 
 
 @kernel
 def _search(
     rows: tuple[Array, Array, Array],
     inverted: tuple[Array, Array, Array],
-    totals: Array,
+    both_totals: tuple[Array, Array],
+    places: Array,
     queries: Array,
     count: int,
+    min_shared: int,
 ) -> tuple[Array, Array]:
     first, contexts, weights = rows
     first_user, users, user_weights = inverted
+    query_totals, totals = both_totals
     positions = np.full((len(queries), count), -1, np.int32)
     scores = np.zeros((len(queries), count), np.float32)
-    shared = np.zeros(len(totals), np.float32)
+    shared, met = np.zeros(len(totals), np.float32), np.zeros(len(totals), np.int32)
     for q in range(len(queries)):
         word, steps = queries[q], 0
         for k in range(first[word], first[word + 1]):
@@ -99,16 +121,22 @@ def _search(
             # Unsigned indices spare numba's check for negative ones.
             for u in range(np.uint64(first_user[context]), np.uint64(first_user[context + 1])):
                 shared[np.uint32(users[u])] += min(weight, user_weights[u])
-        shared[word] = 0
-        best = positions[q], scores[q]
+                met[np.uint32(users[u])] += 1
+        if places[word] >= 0:
+            shared[places[word]] = 0
+        best, own = (positions[q], scores[q]), query_totals[word]
         if 8 * steps > len(totals):
-            _harvest_all(shared, totals, totals[word], best[0], best[1])
+            for j in range(len(totals)):
+                shared[j] *= np.float32(met[j] >= min_shared)
+                met[j] = 0
+            _harvest_all(shared, totals, own, best[0], best[1])
             continue
         for k in range(first[word], first[word + 1]):  # Few were met: visit only those again.
             for u in range(first_user[contexts[k]], first_user[contexts[k] + 1]):
                 j = users[u]
-                offer(best[0], best[1], j, shared[j] / (totals[word] + totals[j]))
-                shared[j] = 0
+                if met[j] >= min_shared:
+                    offer(best[0], best[1], j, shared[j] / (own + totals[j]))
+                shared[j] = met[j] = 0
     return positions, scores
 
 

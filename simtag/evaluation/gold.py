@@ -1,0 +1,69 @@
+"""Bringing gold annotation into line with a tagger's tags."""
+
+from collections import Counter
+
+import numpy as np
+
+from simtag.formats import corpus
+from simtag.morphology.epos import basic_tokens
+from simtag.system.errors import SimtagError, log
+from simtag.tagger.pipeline import Pipeline
+from simtag.text.batch import Batch
+from simtag.text.strings import Strings
+
+NOTICED_SHARE = 0.02  # Of words with a tag that the tagger lacks. A few rare tags are usual.
+_EXAMPLES = 5
+
+
+def with_tags_like(tags: list[str], column: str, gold: Batch) -> Batch:
+    """Its column "tag" is the one whose tags are most like these, in their spelling."""
+    known = Strings.of([tag.upper() for tag in tags]).hashes()
+
+    def overlap(name: str) -> tuple[int, bool]:
+        distinct, numbers = gold.column(name).distinct()
+        shared = np.isin(distinct.map(str.upper).hashes(), known)
+        return int(shared[numbers].sum()), name == column
+
+    filled = [name for name in ("upos", "xpos") if corpus.filled(gold, name)]
+    chosen = max(filled, key=overlap) if filled and "tag" not in gold.columns else None
+    gold = corpus.with_tags(gold, chosen)
+    if not corpus.filled(gold, "tag"):
+        raise corpus.no_tags(gold)
+    own, spellings = set(tags), {tag.upper(): tag for tag in tags}
+    gold.columns["tag"] = gold.columns["tag"].map(
+        lambda t: t if t in own else spellings.get(t.upper(), t)
+    )
+    return gold
+
+
+def check_tagset(tags: list[str], gold: Batch, whose: str) -> None:
+    """Refuse another tagset, where a score would mean nothing, and name any smaller difference."""
+    distinct, numbers = gold.columns["tag"][~gold.columns["tag"].blank()].distinct()
+    used = Counter(dict(zip(distinct.tolist(), np.bincount(numbers).tolist(), strict=True)))
+    foreign = Counter({tag: count for tag, count in used.items() if tag not in tags})
+    share, unused = foreign.total() / used.total(), [tag for tag in tags if tag not in used]
+    theirs = ", ".join(repr(tag) for tag, _ in foreign.most_common(_EXAMPLES))
+    place, fact = (
+        ", ".join(gold.names),
+        f"{share:.0%} of the words have tags that {whose} lacks ({theirs})",
+    )
+    ours = ", ".join(map(repr, unused[:_EXAMPLES]))
+    # A tagger that has only some of these tags, as after its first few labels, can be scored.
+    if share > 0.5 and 2 * len(unused) >= len(tags):
+        raise SimtagError(
+            f"{place}: this is a different tagset: {fact}, where it has {ours}; "
+            "give a table of old tag and new tag with --tag-map"
+        )
+    if share >= NOTICED_SHARE:
+        remedy = f"; if the tagsets differ, map them to its own ({ours}) with --tag-map" * bool(
+            ours
+        )
+        log.warning("%s: %s, and count as errors%s.", place, fact, remedy)
+
+
+def with_gold_tags(pipeline: Pipeline, gold: Batch, whose: str = "the model") -> Batch:
+    """The gold words as the tagger cuts them, with tags that it can be scored on."""
+    gold = with_tags_like(pipeline.tags, pipeline.tag_column, gold)
+    gold = basic_tokens(gold) if pipeline.tokenizer.basic else gold
+    check_tagset(pipeline.tags, gold, whose)
+    return gold
