@@ -45,7 +45,7 @@ def test_crf(hidden, partial):
     )
     learner = Learner(examples, recipe_for(complete({}), TAGS, hidden, 100, 100), rng)
     tables = [learner.encoder.wide, learner.encoder.own, learner.encoder.pairs]
-    for array in (learner.encoder.dense, *(table.weights for table in tables)):
+    for array in (learner.encoder.dense, *(table.steps for table in tables)):
         array[:] = normal(rng, *array.shape)
     head = crf_loss.Head(normal(rng, hidden, TAGS), normal(rng, TAGS + 1, TAGS + 1))
     penalties = np.zeros((TOKENS, TAGS), np.float32)
@@ -60,9 +60,9 @@ def test_crf(hidden, partial):
     dense, sparse = learner.gradients(step, slopes)
     checks = [(learner.encoder.dense, dense), (head.output, own[0]), (head.unscaled, own[1])]
     for table, gradient in zip(tables, sparse, strict=True):
-        full = np.zeros_like(table.weights)
+        full = np.zeros_like(table.steps)
         full[gradient.rows] = gradient.slopes
-        checks.append((table.weights, full))
+        checks.append((table.steps, full))
     for array, gradient in checks:
         assert_gradient(lambda: evaluate()[0], array, gradient, rng, step=1e-3)
 

@@ -17,8 +17,8 @@ from simtag.methods.options import GROUPS, METHODS, complete
 from simtag.raw.evidence import Evidence, RawText
 from simtag.raw.external import read_vectors
 from simtag.tagger import training
+from simtag.tagger.api import pipeline_of
 from simtag.text.batch import Batch
-from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings
 
 SENTENCES = words(TEST)
@@ -57,14 +57,16 @@ def test_tags_do_not_depend_on_the_batch_the_thread_or_the_cache(trained, monkey
         assert list(pool.map(lambda s: fresh.tag_sentences([s])[0], sentences)) == together
 
 
-def test_the_cache_forgets_when_it_is_full(monkeypatch):
+def test_the_cache_forgets_when_it_is_full(monkeypatch, tagger):
     monkeypatch.setattr(cache, "MAX_BYTES", 5000)
-    types = cache.TypeCache(STANDARD.slots, lambda slots: (slots,))
+    speller = pipeline_of(tagger).model.method.speller
+    types, offsets = cache.WordCache(speller, lambda slots: (slots,)), np.array([0, 2])
     for number in range(200):
         some = Strings.of([f"w{number}", "the"])
-        (rows,), ids = types.lookup(some)
+        (rows,), ids = types.lookup(some, offsets)
         assert ids.max() < 5000 / rows[0].nbytes
-        np.testing.assert_array_equal(rows[ids], STANDARD.slots(some))
+        slots, numbers = speller.type_slots(some, offsets)
+        np.testing.assert_array_equal(rows[ids], slots[numbers])
 
 
 def test_given_tags_are_kept_and_a_word_list_binds(trained, cli, write, tmp_path):

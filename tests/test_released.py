@@ -53,7 +53,9 @@ def test_a_thesaurus_keeps_its_words_apart(path):
     recorded, thesaurus = json.loads(beside(path, ".json").read_text("utf-8")), Thesaurus.load(path)
     assert len(thesaurus) == recorded["words"]
     for word, expected in recorded["similar"].items():
-        assert [[x.word, round(x.score, 5)] for x in thesaurus.similar(word, 3)] == expected
+        assert [
+            [x.word, round(x.score, 5)] for x in thesaurus.similar(word, 3, rare=True)
+        ] == expected
 
 
 def test_a_thesaurus_still_trains():

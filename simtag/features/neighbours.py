@@ -7,10 +7,12 @@ from typing import Self
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
+from logdice.lanes import add_scaled
 from logdice.nearest import Nearest, offer
 from simtag.features.lexicon import Lexicon
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
+from simtag.system.archive import checked, require
 from simtag.system.errors import log
 from simtag.text import spelling
 from simtag.text.hashing import find
@@ -38,7 +40,8 @@ def _nearest(queries: Array, candidates: Array, count: int, search: str, seed: i
 class Neighbours:
     """Row r holds the lexicon's numbers of the words most like word r of a Space, or -1.
 
-    A word is never its own neighbour, so that training sees the vote as an unknown word gets it.
+    A word past the last row has none. A word is never its own neighbour,
+    so that training sees the vote as an unknown word gets it.
     """
 
     lexicon: Lexicon
@@ -57,6 +60,12 @@ class Neighbours:
     def state(self) -> list[Array]:
         return [self.numbers, self.scores]
 
+    @classmethod
+    def from_state(cls, state: list[Array], lexicon: Lexicon) -> Self:
+        numbers = checked(state[0], (np.int16, np.int32), (None, None), -1, len(lexicon.keys.words))
+        require(numbers.size)
+        return cls(lexicon, numbers, checked(state[1], np.uint16, numbers.shape))
+
     @cached_property
     def _sorted_spellings(self) -> tuple[Array, Array, Array]:
         slots = self.lexicon.spelling.slots(self.lexicon.keys.words)
@@ -65,19 +74,30 @@ class Neighbours:
         return edges, order, np.take_along_axis(edges, order, 1)
 
     def by_context(self, rows: Array) -> tuple[Array, Array]:
+        rows = rows * (rows < len(self.numbers))
         return self.numbers[rows].astype(np.int32), self.scores[rows] / np.float32(_ONE)
 
-    def add_vote(self, votes: Array, column: int, rows: Array) -> None:
-        """Add the tag shares of each row's neighbours, weighted by similarity, to some columns."""
-        _vote(votes, column, self.lexicon.keys.shares, self.numbers, self.scores, rows)
+    def add_vote(self, votes: Array, column: int, rows: Array, shares: Array) -> None:
+        """Add the tag shares of the neighbours of each word's variants to some columns."""
+        _vote(votes, column, self.lexicon.keys.shares, self.numbers, self.scores, rows, shares)
 
     def by_spelling(self, slots: Array) -> tuple[Array, Array]:
         """Other annotated words that share the most letters at the two ends."""
         return _by_spelling(self.lexicon.keys.index.slots, *self._sorted_spellings, slots)
 
     def vote_by_spelling(self, slots: Array) -> Array:
-        votes, rows = np.zeros((len(slots), self.lexicon.size), np.float32), np.arange(len(slots))
-        _vote(votes, 0, self.lexicon.keys.shares, *self.by_spelling(slots), rows)
+        votes, rows = (
+            np.zeros((len(slots), self.lexicon.size), np.float32),
+            np.arange(len(slots))[:, None].copy(),
+        )
+        _vote(
+            votes,
+            0,
+            self.lexicon.keys.shares,
+            *self.by_spelling(slots),
+            rows,
+            np.ones(rows.shape, np.float32),
+        )
         return votes
 
 
@@ -96,9 +116,12 @@ class Shortlists:
         seed: int,
         only: Array | None,
         length: int,
+        most: int | None = None,
     ) -> None:
-        self._lexicon, self._size = lexicon, len(space.keys)
-        self._queries = np.arange(1, self._size) if only is None else only[only > 0]
+        self._lexicon, self._size = lexicon, min(len(space), most or len(space))
+        self._queries = (
+            np.arange(1, self._size) if only is None else only[(only > 0) & (only < self._size)]
+        )
         numbers = np.argsort(-lexicon.keys.totals[:-1], kind="stable")[:MAX_CANDIDATES]
         slots = lexicon.spelling.slots(lexicon.keys.words[numbers])
         self._numbers, self._rows = np.append(numbers, -1), space.rows(slots)
@@ -111,7 +134,7 @@ class Shortlists:
 
     def by_logdice(self, usage: Usage) -> Neighbours:
         """Words that only --vectors brought have no contexts, so they take no part."""
-        shared = len(usage.space.keys)
+        shared = len(usage.space)
         inside, candidates = self._queries < shared, self._rows * (self._rows < shared)
         found = usage.logdice.rank(
             self._queries[inside], candidates, self._found.positions[inside], VOTERS
@@ -131,16 +154,33 @@ class Shortlists:
 
 @kernel
 def _vote(
-    votes: Array, column: int, shares: Array, numbers: Array, scores: Array, rows: Array
+    votes: Array,
+    column: int,
+    tags: Array,
+    numbers: Array,
+    scores: Array,
+    rows: Array,
+    shares: Array,
 ) -> None:
+    target, source, size = votes.reshape(-1), tags.reshape(-1), tags.shape[1]
     for i in range(len(rows)):
-        total = np.float32(1e-9)
-        for k in range(numbers.shape[1]):
-            total += np.float32(scores[rows[i], k] * (numbers[rows[i], k] >= 0))
-        for k in range(numbers.shape[1]):  # Number -1 picks a row of zeros.
-            number, weight = numbers[rows[i], k], np.float32(scores[rows[i], k]) / total
-            for tag in range(shares.shape[1]):
-                votes[i, np.uint64(column + tag)] += weight * shares[number, tag]
+        for variant in range(rows.shape[1]):
+            row, total = rows[i, variant], np.float32(1e-9)
+            if row >= len(numbers) or not shares[i, variant]:
+                continue
+            for k in range(numbers.shape[1]):
+                total += np.float32(scores[row, k] * (numbers[row, k] >= 0))
+            for k in range(numbers.shape[1]):
+                if numbers[row, k] >= 0:
+                    weight = shares[i, variant] * np.float32(scores[row, k]) / total
+                    add_scaled(
+                        target,
+                        i * votes.shape[1] + column,
+                        source,
+                        numbers[row, k] * size,
+                        size,
+                        weight,
+                    )
 
 
 @helper

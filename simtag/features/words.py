@@ -1,5 +1,6 @@
 """All features of a word type, in one place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,38 +9,44 @@ import numpy as np
 
 from logdice.compiled import Array, kernel
 from simtag.features.hints import Hints
-from simtag.features.lexicon import Lexicon
+from simtag.features.lexicon import Lexicon, TagCounts
 from simtag.features.neighbours import Neighbours
-from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
+from simtag.features.speller import Speller
+from simtag.raw.counting import SEEN
 from simtag.raw.space import Space
-from simtag.system.archive import State
+from simtag.system.archive import State, require
 from simtag.text import spelling as s
 from simtag.text.hashing import ABSENT, find, mix
 
-# Hashed features: (name, spelling slot, the group that can switch it off).
-WIDE = (("the word", s.KEY, ""), ("its shape", s.SHAPE, "case character"))
-OWN = (
-    ("the word", s.FORM, "case"),
-    ("the word", s.BARE, ""),
-    ("capitals", s.CASE, "case"),
-    ("its characters", s.CHARACTERS, "character"),
-    ("its length", s.LENGTH, "character"),
-    *(("its beginning", slot, "affix") for slot in s.PREFIXES[:4]),
-    *(("its ending", slot, "affix") for slot in s.SUFFIXES[:4]),
+# Hashed features: a spelling slot, and the groups that can switch it off.
+_WIDE = ((s.KEY, ""), (s.SHAPE, "case character"))
+_OWN = (
+    *(
+        (s.FORM, "case"),
+        (s.BARE, ""),
+        (s.CASE, "case"),
+        (s.CHARACTERS, "character"),
+        (s.LENGTH, "character"),
+    ),
+    *((slot, "affix") for slot in s.PREFIXES[:4] + s.SUFFIXES[:4]),
 )
+_NAMES = {
+    **dict.fromkeys((s.KEY, s.FORM, s.BARE), "the word"),
+    s.SHAPE: "its shape",
+    s.CASE: "capitals",
+    s.CHARACTERS: "its characters",
+    s.LENGTH: "its length",
+    **dict.fromkeys(s.PREFIXES, "its beginning"),
+    **dict.fromkeys(s.SUFFIXES, "its ending"),
+}
 # Codes for feature pairs. CLASS is the set of a frequent word's tags, or another word's vote.
-WORD, CASE, CLASS, ENDING = range(4)
-FREQUENT = 3
-_USAGE, _CAPITALS = 3, 5
-_VECTOR_SCALE = 1.8
-_KEY, _CASE, _LENGTH, _EMPTY, _UPPER, _SUFFIX = (
-    s.KEY,
-    s.CASE,
-    s.LENGTH,
-    s.EMPTY,
-    s.CAPITALISED,
-    s.SUFFIX,
-)
+WORD, CASE, CLASS, ENDING, CODES = range(5)
+FREQUENT = 3  # Annotated this often, a word is a code of its own.
+VECTOR_SCALE = 1.8  # Against the other dense features, which share its penalty.
+_USAGE, _CAPITALS = 3, 5  # Numbers of dense features, which `_fill` writes.
+_CLASS_SHARE = 0.1  # A tag is part of a word's class from this share of its uses.
+_KEY, _LOOSE, _CASE, _LENGTH, _SUFFIX = s.KEY, s.LOOSE, s.CASE, s.LENGTH, s.SUFFIX
+_EMPTY, _UPPER = s.EMPTY, s.CAPITALISED
 
 
 class Described(NamedTuple):
@@ -60,27 +67,65 @@ class Features:
     space: Space
     voters: list[Neighbours]
     without: list[str]
-    hints: Hints | None = None
+    hints: Hints | None
+    # The slot of each hashed feature, or -1 for one that is left out.
+    wide: list[int]
+    own: list[int]
+    vector_scale: float
+    frequent: int
+
+    @classmethod
+    def of(
+        cls,
+        lexicon: Lexicon,
+        space: Space,
+        voters: list[Neighbours],
+        without: Sequence[str] = (),
+        hints: Hints | None = None,
+    ) -> "Features":
+        wide, own = (
+            [-1 if set(groups.split()) & set(without) else slot for slot, groups in slots]
+            for slots in (_WIDE, _OWN)
+        )
+        return cls(
+            lexicon, space.coarse, voters, list(without), hints, wide, own, VECTOR_SCALE, FREQUENT
+        )
 
     def state(self) -> State:
-        voters = [neighbours.state() for neighbours in self.voters]
         return {
             "space": self.space.state(),
-            "voters": voters,
+            "voters": [neighbours.state() for neighbours in self.voters],
             "without": self.without,
             "hints": self.hints and self.hints.state(),
+            "wide": self.wide,
+            "own": self.own,
+            "vector_scale": self.vector_scale,
+            "frequent": self.frequent,
         }
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> "Features":
-        voters = [Neighbours(lexicon, *arrays) for arrays in state["voters"]]
+        require(all(slot == -1 or slot in _NAMES for slot in state["wide"] + state["own"]))
         return cls(
             lexicon,
-            Space(**state["space"]),
-            voters,
+            Space.from_state(state["space"]),
+            [Neighbours.from_state(arrays, lexicon) for arrays in state["voters"]],
             state["without"],
             state["hints"] and Hints.from_state(state["hints"], lexicon),
+            state["wide"],
+            state["own"],
+            float(state["vector_scale"]),
+            int(state["frequent"]),
         )
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon, self.space)
+
+    @property
+    def width(self) -> int:
+        """Of the dense features."""
+        return int(self.blocks["similar words"].stop)
 
     @cached_property
     def blocks(self) -> dict[str, slice]:
@@ -96,44 +141,65 @@ class Features:
         ends = np.cumsum(list(sizes.values())).tolist()
         return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
 
-    @cached_property
-    def _slots(self) -> Array:
-        on = [(slot, not set(group.split()) & set(self.without)) for _, slot, group in WIDE + OWN]
-        return np.array([slot if used else -1 for slot, used in on])
+    def _annotated(self, words: TagCounts) -> tuple[Array, Array, Array]:
+        """The words' index, their numbers of uses, and their classes."""
+        salts = np.arange(1, self.lexicon.size + 1) ** 3 * 0x2545F491 % 0x7FFFFFFF
+        classes = ((words.shares > _CLASS_SHARE) @ salts + 1) * (words.totals >= self.frequent)
+        return words.index.slots, words.totals, classes
 
     @cached_property
-    def _classes(self) -> Array:
-        keys = self.lexicon.keys
-        salts = np.arange(1, self.lexicon.size + 1) ** 3 * 0x2545F491 % 0x7FFFFFFF
-        return np.asarray(((keys.shares > 0.1) @ salts + 1) * (keys.totals >= FREQUENT))
+    def _by_key(self) -> tuple[Array, Array, Array]:
+        return self._annotated(self.lexicon.keys)
+
+    @cached_property
+    def _by_loose_key(self) -> tuple[Array, Array, Array]:
+        return (
+            self._annotated(self.lexicon.loose)
+            if self.lexicon.habits.plain_from > 1
+            else self._by_key
+        )
+
+    @cached_property
+    def _settings(self) -> tuple[Array, bool, bool, int, int, int]:
+        switches = "case" not in self.without, "affix" not in self.without
+        votes = self.blocks["similar words"].start
+        return (
+            np.array(self.wide + self.own, np.int64),
+            *switches,
+            votes,
+            self.lexicon.size,
+            self.frequent,
+        )
 
     def similar(self, slots: Array) -> tuple[Array, Array] | None:
         return self.voters[0].by_context(self.space.rows(slots)) if self.voters else None
 
     def describe(self, slots: Array) -> Described:
-        rows, blocks, keys = self.space.rows(slots), self.blocks, self.lexicon.keys
-        dense = np.zeros((len(slots), blocks["similar words"].stop), np.float32)
+        (rows, shares), blocks = self.space.variants(slots), self.blocks
+        dense = np.zeros((len(slots), self.width), np.float32)
         if "vectors" not in self.without:
-            dense[:, blocks["its vector"]] = _VECTOR_SCALE * self.space.embed(slots, rows)
+            vectors = self.space.embed(slots, rows, shares)
+            np.multiply(vectors, self.vector_scale, out=dense[:, blocks["its vector"]])
         if self.hints:
-            dense[:, blocks["a related language"]] = self.hints.describe(slots, rows)
+            dense[:, blocks["a related language"]] = self.hints.describe(slots, rows[:, 0].copy())
         for number, voters in enumerate(self.voters):
-            voters.add_vote(dense, blocks["similar words"].start + number * self.lexicon.size, rows)
-        lexicon = keys.index.slots, keys.totals, self._classes
-        switches = "case" not in self.without, "affix" not in self.without
+            voters.add_vote(
+                dense, blocks["similar words"].start + number * self.lexicon.size, rows, shares
+            )
+        tallies = self.space.summed(rows)
         hashes, codes, seen = _fill(
-            dense, slots, rows, self.space.tallies, *lexicon, self._slots, *switches,
-            blocks["similar words"].start, self.lexicon.size,
+            dense, slots, rows, tallies, self.space.capital_rate(tallies),
+            self.lexicon.lost_marks(slots), self._by_key, self._by_loose_key, *self._settings,
         )  # fmt: skip
-        wide, own = hashes[:, : len(WIDE)].copy(), hashes[:, len(WIDE) :].copy()
+        wide, own = hashes[:, : len(self.wide)].copy(), hashes[:, len(self.wide) :].copy()
         return Described(dense, wide, own, codes, seen)
 
     def lacking(self, words: Described, row: int, name: str) -> Described:
         """The same words with one of them lacking the named features, or all for ""."""
         dense, wide, own, codes, seen = (array.copy() for array in words)
         dense[row, self.blocks.get(name, slice(0)) if name else slice(None)] = 0
-        for hashes, slots in ((wide, WIDE), (own, OWN)):
-            hashes[row, [name in ("", slot[0]) for slot in slots]] = 0
+        for hashes, slots in ((wide, self.wide), (own, self.own)):
+            hashes[row, [name in ("", _NAMES.get(slot)) for slot in slots]] = 0
         for code, owner in enumerate(("the word", "capitals", "", "its ending")):
             codes[row, code] *= name not in ("", owner)
         return Described(dense, wide, own, codes, seen)
@@ -141,7 +207,7 @@ class Features:
     @property
     def names(self) -> list[str]:
         """Those that `lacking` takes. Frequency is left out: its block also holds the bias."""
-        return list(dict.fromkeys([*list(self.blocks)[1:], *(slot[0] for slot in WIDE + OWN)]))
+        return list(dict.fromkeys([*list(self.blocks)[1:], *_NAMES.values()]))
 
 
 @kernel
@@ -150,31 +216,34 @@ def _fill(
     slots: Array,
     rows: Array,
     tallies: Array,
-    index: Array,
-    totals: Array,
-    classes: Array,
+    capital_rates: Array,
+    lost_marks: Array,
+    by_key: tuple[Array, Array, Array],
+    by_loose_key: tuple[Array, Array, Array],
     hashed: Array,
     use_case: bool,
     use_affixes: bool,
     votes: int,
     size: int,
+    frequent: int,
 ) -> tuple[Array, Array, Array]:
     hashes = np.zeros((len(slots), len(hashed)), np.int64)
-    codes, seen = np.ones((len(slots), ENDING + 1), np.int64), np.empty(len(slots), np.float32)
+    codes, seen = np.ones((len(slots), CODES), np.int64), np.empty(len(slots), np.float32)
     for i in range(len(slots)):
         for k in range(len(hashed)):
             if hashed[k] >= 0 and slots[i, hashed[k]] != ABSENT:
                 hashes[i, k] = mix(slots[i, hashed[k]], hashed[k])
-        number = find(index, slots[i, _KEY])
+        index, totals, classes = by_loose_key if lost_marks[i] else by_key
+        number = find(index, slots[i, _LOOSE if lost_marks[i] else _KEY])
         seen[i] = totals[number]
         if slots[i, _LENGTH] == _EMPTY:
             for k in range(dense.shape[1]):
                 dense[i, k] = 0
             continue
-        unseen, upper = rows[i] == 0, slots[i, _CASE] >= _UPPER
-        dense[i, 0], dense[i, 1], dense[i, 2] = 1, np.log1p(tallies[rows[i], SEEN]) / 8, unseen
+        unseen, upper = rows[i, 0] == 0, slots[i, _CASE] >= _UPPER
+        dense[i, 0], dense[i, 1], dense[i, 2] = 1, np.log1p(tallies[i, SEEN]) / 8, unseen
         if use_case:
-            rate = (tallies[rows[i], CAPITALISED] + 0.1) / (tallies[rows[i], INSIDE] + 0.5)
+            rate = capital_rates[i]
             dense[i, 3], dense[i, 4], dense[i, 5] = rate, rate * upper, upper
             dense[i, 6], dense[i, 7] = upper and unseen, upper and not unseen and rate < 0.3
         favourite, most = -1, 0.0
@@ -184,7 +253,7 @@ def _fill(
                 support += dense[i, k]
             if support > most:
                 favourite, most = tag, support
-        codes[i, WORD] = slots[i, _KEY] if seen[i] >= FREQUENT else ABSENT
+        codes[i, WORD] = slots[i, _KEY] if seen[i] >= frequent else ABSENT
         codes[i, CASE] = slots[i, _CASE] + 1 if use_case else 2
         codes[i, CLASS] = classes[number] if classes[number] else -2 - favourite
         codes[i, ENDING] = slots[i, _SUFFIX + 1] if use_affixes else ABSENT

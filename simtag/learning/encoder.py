@@ -4,17 +4,28 @@ A type's features give one row, with a part for each position in the window. A t
 the sum of one part from each word in its window, and of the weights of a few feature pairs.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from simtag.features.words import Described
-from simtag.learning.lanes import add_row
+from logdice.lanes import add_row, add_scaled
+from simtag.features.words import CODES, Described, Features
+from simtag.system.archive import State, checked, require
 from simtag.system.limits import MAX_WINDOW
 from simtag.text.hashing import ABSENT, Index, mix
+
+# A table of more weights than this is saved with four bits for each, and a smaller one with eight.
+_MANY_WEIGHTS = 1_000_000
+
+
+def checked_templates(templates: Array) -> Array:
+    checked(templates, np.int64, (None, 4))
+    checked(templates[:, ::2], np.int64, (None, 2), -MAX_WINDOW, MAX_WINDOW + 1)
+    checked(templates[:, 1::2], np.int64, (None, 2), 0, CODES)
+    return templates
 
 
 class Window(NamedTuple):
@@ -34,14 +45,46 @@ class Window(NamedTuple):
 
 @dataclass
 class Sparse:
-    """A row of weights for each feature."""
+    """A row of weights for each feature: its `steps` times its scale."""
 
     hashes: Array
-    weights: Array
+    steps: Array
+    scales: Array
+
+    @classmethod
+    def zeros(cls, hashes: Array, width: int) -> "Sparse":
+        """For training, which changes the steps."""
+        return cls(
+            hashes, np.zeros((len(hashes), width), np.float32), np.ones(len(hashes), np.float32)
+        )
 
     @cached_property
     def index(self) -> Index:
         return Index(self.hashes)
+
+    def rounded(self) -> "Sparse":
+        """In whole steps, and in an order that tells nothing of the text."""
+        order, most = np.argsort(self.hashes), 7 if self.steps.size > _MANY_WEIGHTS else 127
+        weights = self.steps[order]
+        scales = np.abs(weights).max(axis=1, initial=1e-9) / np.float32(most)
+        return Sparse(
+            self.hashes[order], np.rint(weights / scales[:, None]).astype(np.int8), scales
+        )
+
+    def state(self) -> list[Array]:
+        return [self.hashes, self.steps, self.scales]
+
+    @classmethod
+    def from_state(cls, state: list[Array], width: int) -> "Sparse":
+        hashes, steps, scales = state
+        checked(steps, (np.int8, np.float16, np.float32), (len(hashes), width))
+        steps = steps if steps.dtype == np.int8 else steps.astype(np.float32)
+        return cls(
+            checked(hashes, np.int64, (None,)), steps, checked(scales, np.float32, hashes.shape)
+        )
+
+    def add_to(self, rows: Array, column: int, features: Array) -> None:
+        _add_weights(rows, column, self.steps, self.scales, features)
 
 
 @dataclass
@@ -55,26 +98,36 @@ class Encoder:
 
     @property
     def width(self) -> int:
-        return int(self.own.weights.shape[1])
+        return int(self.own.steps.shape[1])
 
-    def state(self) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        tables = {k: v for k, v in values.items() if isinstance(v, Sparse)}
-        return values | {k: [v.hashes, v.weights.astype(np.float16)] for k, v in tables.items()}
+    def rounded(self) -> "Encoder":
+        """A copy, as it is saved."""
+        tables = (table.rounded() for table in (self.wide, self.own, self.pairs))
+        return Encoder(self.left, self.right, self.dense.copy(), *tables)
+
+    def state(self) -> State:
+        tables = {"wide": self.wide.state(), "own": self.own.state(), "pairs": self.pairs.state()}
+        return {"left": self.left, "right": self.right, "dense": self.dense, **tables}
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Encoder":
-        tables = {k: v for k, v in state.items() if isinstance(v, list)}
-        loaded: dict[str, Any] = {
-            k: Sparse(h, w.astype(np.float32)) for k, (h, w) in tables.items()
-        }
-        return cls(**state | loaded)
+    def from_state(cls, state: State, features: Features) -> "Encoder":
+        left, right, width = state["left"], state["right"], state["own"][1].shape[1]
+        require(width and all(type(x) is int and 0 <= x <= MAX_WINDOW for x in (left, right)))
+        whole, paired = (left + 1 + right) * width, min(state["pairs"][1].shape[1], width)
+        return cls(
+            left,
+            right,
+            checked(state["dense"], np.float32, (features.width, whole)),
+            Sparse.from_state(state["wide"], whole),
+            Sparse.from_state(state["own"], width),
+            Sparse.from_state(state["pairs"], paired),
+        )
 
     def rows(self, dense: Array, wide: Array, own: Array) -> Array:
         """Each type's row, from the numbers of its features."""
         rows = dense @ self.dense
-        _add_weights(rows, 0, self.wide.weights, wide)
-        _add_weights(rows, self.left * self.width, self.own.weights, own)
+        self.wide.add_to(rows, 0, wide)
+        self.own.add_to(rows, self.left * self.width, own)
         return np.asarray(rows)
 
     def describe(self, words: Described) -> Array:
@@ -85,7 +138,7 @@ class Encoder:
     def sums(self, rows: Array, window: Window, pairs: Array) -> Array:
         """Each token's vector, given the numbers of its pairs."""
         sums = _add_window(rows, window.padded, window.places, self.left, self.width)
-        _add_weights(sums, 0, self.pairs.weights, pairs)
+        self.pairs.add_to(sums, 0, pairs)
         return sums
 
     def encode(self, rows: Array, window: Window, pairs: Array) -> Array:
@@ -117,7 +170,7 @@ def _pairs(codes: Array, padded: Array, places: Array, templates: Array) -> Arra
 
 
 @kernel
-def _add_weights(rows: Array, column: int, weights: Array, features: Array) -> None:
+def _add_weights(rows: Array, column: int, weights: Array, scales: Array, features: Array) -> None:
     target, source, width = rows.reshape(-1), weights.reshape(-1), weights.shape[1]
     present = np.empty(features.shape[1] + 1, np.int64)
     for i in range(len(features)):
@@ -126,7 +179,14 @@ def _add_weights(rows: Array, column: int, weights: Array, features: Array) -> N
             present[count] = features[i, k]
             count += features[i, k] >= 0
         for k in range(count):
-            add_row(target, i * rows.shape[1] + column, source, present[k] * width, width)
+            add_scaled(
+                target,
+                i * rows.shape[1] + column,
+                source,
+                present[k] * width,
+                width,
+                scales[present[k]],
+            )
 
 
 @kernel

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
+from logdice.lanes import add_row
 from simtag.features.words import Described
 from simtag.learning.encoder import Encoder, Sparse, Window
-from simtag.learning.lanes import add_row
 from simtag.learning.optimisers import Adam, RowAdaGrad, RowGradient
 from simtag.system import progress
 from simtag.text.hashing import Index
@@ -94,7 +94,7 @@ def _numbered(hashes: Array, uses: Array, least: int, width: int) -> tuple[Spars
     numbers, firsts = Index().add(hashes)
     totals = np.bincount(numbers.ravel() + 1, np.repeat(uses, hashes.shape[1]), len(firsts) + 1)
     kept = hashes.ravel()[firsts[totals[1:] >= least]]
-    table = Sparse(kept, np.zeros((len(kept), width), np.float32))
+    table = Sparse.zeros(kept, width)
     return table, table.index.find(hashes)
 
 
@@ -117,9 +117,9 @@ class Learner:
         self.encoder = Encoder(recipe.left, right, self._unscaled * self._scale, wide, own, paired)
         self._adam, self._dropout = Adam([self._unscaled]), Dropout(recipe.dropout, rng)
         self._sparse = (
-            RowAdaGrad(wide.weights, self._scale, self._wide, uses),
-            RowAdaGrad(own.weights, recipe.scale[recipe.left], self._own, uses),
-            RowAdaGrad(paired.weights, recipe.pair_scale, self._pairs, token_weights),
+            RowAdaGrad(wide.steps, self._scale, self._wide, uses),
+            RowAdaGrad(own.steps, recipe.scale[recipe.left], self._own, uses),
+            RowAdaGrad(paired.steps, recipe.pair_scale, self._pairs, token_weights),
         )
         self._forgetting = recipe.word_dropout / (recipe.word_dropout + words.seen + 1e-9)
         self._forgetting[0] = 0
@@ -187,13 +187,9 @@ class Learner:
     def scale_outputs(self, count: int, factor: np.float32) -> None:
         """Multiply the first outputs by a factor, once training is over."""
         encoder = self.encoder
-        for weights in (encoder.dense, encoder.wide.weights, encoder.own.weights):
+        for weights in (encoder.dense, encoder.wide.steps, encoder.own.steps):
             weights.reshape(-1, encoder.width)[:, :count] *= factor
-        encoder.pairs.weights[:, :count] *= factor
-
-    def result(self) -> Encoder:
-        """The encoder as it will be after saving and loading."""
-        return Encoder.from_state({**self.encoder.state(), "dense": self.encoder.dense.copy()})
+        encoder.pairs.steps[:, :count] *= factor
 
 
 @kernel

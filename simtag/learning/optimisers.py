@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, dot, kernel
-from simtag.learning.lanes import add_row
+from logdice.lanes import add_row
 
 
 class Adam:

@@ -1,12 +1,14 @@
 """The baseline: a word's most frequent tag, or else the most frequent tag of all."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
+from simtag.features.speller import Speller
 from simtag.methods.base import Method, Table, Training
 from simtag.system.archive import State
 
@@ -29,6 +31,10 @@ class Frequent(Method):
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> Self:
         return cls(lexicon)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon)
 
     def state(self) -> State:
         return {}

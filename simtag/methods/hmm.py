@@ -8,8 +8,9 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
+from simtag.features.speller import Speller
 from simtag.methods.base import UNTAGGED, Method, Table, Training
-from simtag.system.archive import State
+from simtag.system.archive import State, checked
 from simtag.text import spelling
 from simtag.text.hashing import Index, combine
 
@@ -55,7 +56,12 @@ class Hmm(Method):
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> Self:
-        return cls(lexicon, state["transitions"])
+        shape = (lexicon.size + 1,) * (3 if state["transitions"].ndim == 3 else 2)
+        return cls(lexicon, checked(state["transitions"], np.float32, shape))
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon)
 
     def state(self) -> State:
         return {"transitions": self.transitions}

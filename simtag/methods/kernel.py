@@ -9,6 +9,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
 from simtag.features.neighbours import Neighbours, Shortlists
+from simtag.features.speller import Speller
 from simtag.methods.base import Method, Table, Training
 from simtag.methods.frequent import log_shares
 from simtag.raw.counting import SEEN
@@ -48,7 +49,15 @@ class Kernel(Method):
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> Self:
-        return cls(lexicon, Space(**state["space"]), Neighbours(lexicon, *state["neighbours"]))
+        return cls(
+            lexicon,
+            Space.from_state(state["space"]),
+            Neighbours.from_state(state["neighbours"], lexicon),
+        )
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon, self.space)
 
     def state(self) -> State:
         return {"space": self.space.state(), "neighbours": self.neighbours.state()}
@@ -57,7 +66,8 @@ class Kernel(Method):
         """The kinds of character in a word, and whether its capital is its own."""
         capital = slots[:, spelling.CASE] >= spelling.CAPITALISED
         return combine(
-            slots[:, spelling.CHARACTERS], capital * (1 + self.space.capital_rate(rows) // 0.4)
+            slots[:, spelling.CHARACTERS],
+            capital * (1 + self.space.capital_rate(self.space.tallies[rows]) // 0.4),
         )
 
     @cached_property
@@ -74,12 +84,13 @@ class Kernel(Method):
         return index, np.stack([shares, (shares / prior) ** 0.5], axis=1)
 
     def describe(self, slots: Array) -> Table:
-        rows, neighbours = self.space.rows(slots), self.neighbours
+        variants, neighbours = self.space.variants(slots), self.neighbours
+        rows = variants[0][:, 0]
         index, odds = self._odds
         shares, ratios = odds[index.find(self._looks(slots, rows))].transpose(1, 0, 2)
         weight = SPELLING_WEIGHT + RARE_SPELLING_WEIGHT / (1 + self.space.tallies[rows, SEEN, None])
         votes = weight.astype(np.float32) * neighbours.vote_by_spelling(slots)
-        neighbours.add_vote(votes, 0, rows)
+        neighbours.add_vote(votes, 0, *variants)
         votes = votes * ratios + 0.3 * shares
         counts = self.lexicon.counts(slots)
         return (log_shares(np.where(counts.any(axis=1, keepdims=True), counts, votes), votes),)

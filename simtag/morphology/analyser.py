@@ -10,12 +10,12 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.features import words as f
-from simtag.features.cache import Rows, TypeCache
+from simtag.features.cache import Rows, WordCache
 from simtag.features.lexicon import Lexicon
 from simtag.features.words import Features
 from simtag.learning import chain
-from simtag.learning.encoder import Encoder, Window
-from simtag.system.archive import State
+from simtag.learning.encoder import Encoder, Window, checked_templates
+from simtag.system.archive import State, checked, checked_offsets, require
 from simtag.text import spelling
 from simtag.text.hashing import Index, combine
 from simtag.text.strings import Strings, ranges
@@ -42,13 +42,13 @@ def token_codes(codes: Array, ids: Array, tags: Array) -> Array:
     return table
 
 
-def token_pairs(codes: Array, ids: Array, offsets: Array, tags: Array) -> Array:
+def token_pairs(codes: Array, ids: Array, offsets: Array, tags: Array, templates: Array) -> Array:
     table = token_codes(codes, ids, tags)
     tokens = np.arange(1, len(ids) + 1)
     frequent = np.maximum.accumulate(np.where(table[:, WORD] != 0, np.arange(len(table)), 0))[:-1]
     same_sentence = frequent > np.repeat(offsets[:-1], np.diff(offsets))
     table[1:, GOVERNOR] = table[frequent * same_sentence, WORD]
-    return Window.of(tokens, offsets).pairs(table, TEMPLATES)
+    return Window.of(tokens, offsets).pairs(table, templates)
 
 
 def by_tag(tags: Array) -> list[tuple[int, Array]]:
@@ -64,6 +64,7 @@ class Analyser:
 
     features: Features
     encoder: Encoder
+    templates: Array
     values: dict[str, Strings]
     firsts: Array
     output: Array
@@ -74,14 +75,36 @@ class Analyser:
     bonuses: Array
 
     def state(self) -> State:
-        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        return state | {"features": self.features.state(), "encoder": self.encoder.state()}
+        return {
+            "features": self.features.state(),
+            "encoder": self.encoder.state(),
+            "templates": self.templates,
+            "values": self.values,
+            "firsts": self.firsts,
+            "output": self.output,
+            "known": self.known,
+            "known_firsts": self.known_firsts,
+            "known_analyses": self.known_analyses,
+            "bonuses": self.bonuses,
+        }
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> "Analyser":
         features = Features.from_state(state["features"], lexicon)
+        encoder, count = Encoder.from_state(state["encoder"], features), len(state["output"])
+        firsts, had = checked_offsets(state["firsts"], lexicon.size, count), len(state["bonuses"])
+        require(np.diff(firsts).all() and all(len(x) == count for x in state["values"].values()))
         return cls(
-            **{**state, "features": features, "encoder": Encoder.from_state(state["encoder"])}
+            features,
+            encoder,
+            checked_templates(state["templates"]),
+            state["values"],
+            firsts,
+            checked(state["output"], np.float32, (count, encoder.width)),
+            checked(state["known"], np.int64, (None,)),
+            checked_offsets(state["known_firsts"], len(state["known"]), had),
+            checked(state["known_analyses"], np.int32, (had,), 0, count),
+            checked(state["bonuses"], np.float32, (had,)),
         )
 
     @cached_property
@@ -89,18 +112,21 @@ class Analyser:
         return Index(self.known)
 
     @cached_property
-    def _cache(self) -> TypeCache:
+    def _cache(self) -> WordCache:
         features, encoder = self.features, self.encoder
 
         def describe(slots: Array) -> Rows:
             words = features.describe(slots)
             return encoder.describe(words), words.codes, slots[:, spelling.KEY]
 
-        return TypeCache(features.lexicon.spelling.slots, describe)
+        return WordCache(features.speller, describe)
 
     def predict(self, words: Strings, offsets: Array, tags: Array) -> tuple[Array, Array]:
-        (rows, codes, keys), ids = self._cache.lookup(words)
-        (padded, places), pairs = Window.of(ids, offsets), token_pairs(codes, ids, offsets, tags)
+        (rows, codes, keys), ids = self._cache.lookup(words, offsets)
+        (padded, places), pairs = (
+            Window.of(ids, offsets),
+            token_pairs(codes, ids, offsets, tags, self.templates),
+        )
         entries = self._known.find(combine(keys[ids], tags))
         analyses, certainty = self.firsts[tags], np.ones(len(ids), np.float32)
         for start in range(0, len(ids), _TOKENS_AT_ONCE):

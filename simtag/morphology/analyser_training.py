@@ -9,7 +9,7 @@ from simtag.learning import chain
 from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
 from simtag.learning.optimisers import Adam
 from simtag.methods.base import UNTAGGED, Training
-from simtag.morphology.analyser import Analyser, by_tag, token_pairs
+from simtag.morphology.analyser import TEMPLATES, Analyser, by_tag, token_pairs
 from simtag.text import spelling
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index, combine
@@ -112,25 +112,25 @@ def _known(keys: Array, tags: Array, analyses: Array, annotated: int) -> tuple[A
     """The bonus tables of `Analyser`. A word that a list analyses takes no other analysis."""
     usable = np.flatnonzero(analyses >= 0)
     hashes = combine(keys[usable], tags[usable])
-    entries, firsts = Index().add(hashes)
+    known, entries = np.unique(hashes, return_inverse=True)
     listed = np.bincount(entries, usable >= annotated) > 0
     pairs = np.unique(entries.astype(np.int64) << 32 | analyses[usable])
     bonuses = np.where(listed[pairs >> 32], LISTED_BONUS, SEEN_BONUS).astype(np.float32)
-    return hashes[firsts], offsets_of(np.bincount(pairs >> 32)), pairs.astype(np.int32), bonuses
+    return known, offsets_of(np.bincount(pairs >> 32)), pairs.astype(np.int32), bonuses
 
 
 def train(training: Training, both: Batch, tags: Array, names: list[str]) -> tuple[Analyser, Array]:
     """`both` is the corpus followed by any listed words. Also returns each word's analysis."""
     options, lexicon = training.options, training.lexicon
     values, firsts, analyses = _inventory(both, tags, names, lexicon.size)
-    features = Features(lexicon, training.evidence.space(options["vectors"]), [], [])
-    slots, all_ids = training.spelling.type_slots(both.words)
+    features = Features.of(lexicon, training.evidence.space(options["vectors"]), [])
+    slots, all_ids = features.speller.type_slots(both.words, both.offsets)
     # Listed words have no context, so they are learned from only if nothing else is analysed.
     useful = analyses >= 0
     useful[len(training.corpus) :] &= not useful[: len(training.corpus)].any()
     positions, offsets = pieces(both.offsets, useful)
     words, ids = features.describe(slots), all_ids[positions]
-    pairs = token_pairs(words.codes, ids, offsets, tags[positions])
+    pairs = token_pairs(words.codes, ids, offsets, tags[positions], TEMPLATES)
     examples = Examples(words, ids, offsets, pairs, np.ones(len(offsets) - 1, np.float32))
     learner = Learner(
         examples, _recipe(int(useful.sum()), len(ids)), np.random.default_rng(options["seed"])
@@ -139,4 +139,6 @@ def train(training: Training, both: Batch, tags: Array, names: list[str]) -> tup
         learner, _attributes(values, firsts), firsts, tags[positions], analyses[positions]
     )
     known = _known(slots[all_ids, spelling.KEY], tags, analyses, len(training.corpus))
-    return Analyser(features, learner.result(), values, firsts, output, *known), analyses
+    return Analyser(
+        features, learner.encoder.rounded(), TEMPLATES, values, firsts, output, *known
+    ), analyses

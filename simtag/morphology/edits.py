@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array, kernel
 from logdice.nearest import offer
+from simtag.system.archive import checked, checked_offsets, require
 from simtag.text.hashing import ABSENT, Index, combine, find
-from simtag.text.spelling import Spelling
+from simtag.text.spelling import SLOTS, Spelling
 from simtag.text.strings import Strings, offsets_of
 
 CASINGS: tuple[Callable[[str], str], ...] = (str.lower, str.capitalize, str)
@@ -106,6 +107,15 @@ class EdgeModel:
 
     def state(self) -> list[object]:
         return [self.edge, self.swaps, self.contexts, self.firsts, self.choices, self.counts]
+
+    @classmethod
+    def from_state(cls, state: list[Any], spelling: Spelling) -> "EdgeModel":
+        edge, swaps, contexts, firsts, choices, counts = state
+        require(edge and swaps and all(slot in range(SLOTS) for slot in edge))
+        checked_offsets(firsts, len(checked(contexts, np.int64, (None,))), len(choices))
+        checked(counts, np.int32, checked(choices, np.int32, (None,), 0, len(swaps)).shape, 1)
+        swaps = [(str(cut), str(added)) for cut, added in swaps]
+        return cls(spelling, edge, swaps, contexts, firsts, choices, counts)
 
     @cached_property
     def _tables(self) -> tuple[Array, Array, Array]:

@@ -7,7 +7,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.features.lexicon import LISTED
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index, combine
+from simtag.text.hashing import combine
 from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
 
@@ -28,7 +28,8 @@ class Entries(NamedTuple):
         tagged = np.flatnonzero(tags >= 0)
         words, lemmas = both.words[tagged], both.column("lemma")[tagged]
         hashes = combine(words.hashes(), lemmas.hashes(), tags[tagged], analyses[tagged])
-        numbers, firsts = Index().add(hashes)
+        # In the order of their hashes, which tells nothing of the text.
+        _, firsts, numbers = np.unique(hashes, return_index=True, return_inverse=True)
         chosen = tagged[firsts]
         forms, lemmas = (
             spelling.forms_and_keys(words[firsts])[0],

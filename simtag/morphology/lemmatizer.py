@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.morphology.edits import EdgeModel, Edit
+from simtag.morphology.edits import CASINGS, EdgeModel, Edit
 from simtag.morphology.entries import Entries
 from simtag.raw.counting import SEEN
 from simtag.raw.space import Space
-from simtag.system.archive import State
+from simtag.system.archive import State, checked, require
 from simtag.text import spelling as s
 from simtag.text.hashing import Index, combine
 from simtag.text.spelling import Spelling
@@ -89,13 +89,25 @@ class Lemmatizer:
         )
 
     def state(self) -> State:
-        tables = {name: getattr(self, name) for name in ("lookups", "casings", "lemma_counts")}
-        return tables | {name: getattr(self, name).state() for name in ("space", "front", "back")}
+        return {
+            "space": self.space.state(),
+            "lookups": self.lookups,
+            "casings": self.casings,
+            "lemma_counts": self.lemma_counts,
+            "front": self.front.state(),
+            "back": self.back.state(),
+        }
 
     @classmethod
     def from_state(cls, state: State, spelling: Spelling, entries: Entries) -> "Lemmatizer":
-        edges: State = {name: EdgeModel(spelling, *state[name]) for name in ("front", "back")}
-        return cls(spelling, entries, **{**state, **edges, "space": Space(**state["space"])})
+        ends = {"lookups": len(entries.forms), "casings": len(CASINGS), "lemma_counts": None}
+        for name, end in ends.items():
+            hashes, values = state[name]
+            require(len(checked(hashes, np.int64, (None,))))
+            checked(values, (np.int32, np.int64), hashes.shape, 0, end)
+        front, back = (EdgeModel.from_state(state[name], spelling) for name in ("front", "back"))
+        tables = state["lookups"], state["casings"], state["lemma_counts"]
+        return cls(spelling, entries, Space.from_state(state["space"]), *tables, front, back)
 
     @cached_property
     def _indexes(self) -> list[Index]:

@@ -12,7 +12,7 @@ from simtag.methods.base import UNTAGGED, Training
 from simtag.morphology.analyser import Analyser
 from simtag.morphology.entries import Entries
 from simtag.morphology.lemmatizer import Lemmatizer
-from simtag.system.archive import State
+from simtag.system.archive import State, checked, require
 from simtag.text.batch import Batch
 
 # The column of a tagset too large for the chain, whose tags are then only its classes.
@@ -42,7 +42,9 @@ class Morphology:
         entries, weights = Entries.of(training.spelling, both, tags, analyses, len(training.corpus))
         if "lemma" in names:
             space = (
-                analyser.features.space if analyser else training.evidence.space().without_vectors()
+                analyser.features.space
+                if analyser
+                else training.evidence.space().coarse.without_vectors()
             )
             lemmatizer = Lemmatizer.train(training.spelling, entries, weights, space)
         return cls(analyser, lemmatizer, entries)
@@ -62,13 +64,15 @@ class Morphology:
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> "Morphology":
-        entries = Entries(*state["entries"])
-        return cls(
-            state["analyser"] and Analyser.from_state(state["analyser"], lexicon),
-            state["lemmatizer"]
-            and Lemmatizer.from_state(state["lemmatizer"], lexicon.spelling, entries),
-            entries,
+        forms, tags, analyses, lemmas = entries = Entries(*state["entries"])
+        analyser = state["analyser"] and Analyser.from_state(state["analyser"], lexicon)
+        require(len(forms) == len(lemmas))
+        checked(tags, np.int32, (len(forms),), 0, lexicon.size)
+        checked(analyses, np.int32, (len(forms),), -1, len(analyser.output) if analyser else 0)
+        lemmatizer = state["lemmatizer"] and Lemmatizer.from_state(
+            state["lemmatizer"], lexicon.spelling, entries
         )
+        return cls(analyser, lemmatizer, entries)
 
     def analyse(self, batch: Batch, tags: Array) -> tuple[Array, Array]:
         """Each word's analysis (-1 without an analyser), and its probability given the tag."""

@@ -5,19 +5,21 @@ import numpy as np
 from logdice.compiled import Array
 from logdice.vectors import context_vectors, indicator, ridge
 from simtag.raw.counting import CAPITALISED, INSIDE, SEEN, Counts
-from simtag.raw.space import AFFIX_SLOTS, Space
+from simtag.raw.space import Space
 from simtag.text import spelling as s
 from simtag.text.hashing import ABSENT, Index
 from simtag.text.spelling import Spelling
-from simtag.text.strings import Strings
 
 MAX_WORDS = 200_000
 # Words seen once get a row only while the space is smaller than this.
 ROOM_FOR_HAPAXES = 32_000
+AFFIX_SLOTS = [*s.PREFIXES, *s.SUFFIXES, s.CHARACTERS]
+CAPITAL_PRIOR = [0.1, 0.5]  # A word never seen inside a sentence is a name one time in five.
 MAX_AFFIXES = 12_000
 AFFIX_WORDS = 50_000
 # A word seen f times mixes its own vector with the one its affixes predict, f : GUESS_WEIGHT.
 GUESS_WEIGHT = 4
+_GUESSED_HALF = 0.3  # A vector from affixes alone must not outweigh a real one beside it.
 FUNCTION_WORDS = 200  # The commonest words are contexts in their own right only.
 
 
@@ -29,17 +31,14 @@ def _common(hashes: Array, most: int) -> tuple[Array, Array]:
     return kept, Index(kept).find(hashes)
 
 
-def _as_bytes(vectors: Array) -> tuple[Array, float]:
-    """Vectors as int8, and the size of one step."""
+def _as_bytes(vectors: Array) -> Array:
     step = float(max(vectors.max(initial=1e-9), -vectors.min(initial=0))) / 127
-    return np.rint(vectors / np.float32(step)).astype(np.int8), step
+    return np.rint(vectors / np.float32(step)).astype(np.int8)
 
 
-def smoothed(
-    spelling: Spelling, keys: Strings, tallies: Array, vectors: Array, evidence: Array
-) -> Space:
+def smoothed(slots: Array, tallies: Array, vectors: Array, evidence: Array) -> Space:
     """`evidence` counts the occurrences behind each word's vector."""
-    affixes, numbers = _common(spelling.slots(keys)[:, AFFIX_SLOTS], MAX_AFFIXES)
+    affixes, numbers = _common(slots[:, AFFIX_SLOTS], MAX_AFFIXES)
     features = indicator(numbers, len(affixes))
     trust = (evidence / (evidence + GUESS_WEIGHT)).astype(np.float32)
     trust[0] = 0
@@ -49,7 +48,18 @@ def smoothed(
     mixed += trust[:, None] * (vectors - mixed)
     tallies = np.minimum(tallies, 2**31 - 1).astype(np.int32)
     tallies[0] = 0
-    return Space(keys, tallies, *_as_bytes(mixed), affixes, _as_bytes(affix_vectors)[0])
+    hashes, loose = slots[:, s.KEY].copy(), slots[:, s.LOOSE].astype(np.int32)
+    loose[0] = ABSENT
+    return Space(
+        hashes,
+        loose,
+        tallies,
+        _as_bytes(mixed),
+        AFFIX_SLOTS,
+        affixes,
+        _as_bytes(affix_vectors),
+        CAPITAL_PRIOR,
+    )
 
 
 def embed(counts: Counts, spelling: Spelling) -> Space:
@@ -66,11 +76,16 @@ def embed(counts: Counts, spelling: Spelling) -> Space:
         counts.pairs, indicator(class_numbers, len(classes)), indicator(trait_numbers, len(traits))
     )
     kept = slice(max(ROOM_FOR_HAPAXES, np.count_nonzero(tallies[1:, SEEN] > 1) + 1))
-    return smoothed(spelling, counts.keys[kept], tallies[kept], vectors[kept], tallies[kept, SEEN])
+    return smoothed(slots[kept], tallies[kept], vectors[kept], tallies[kept, SEEN])
 
 
-def side_by_side(spelling: Spelling, own: Space, other: Space) -> Space:
-    """Both vectors for every word. The other space begins with the first one's words."""
-    slots = spelling.slots(other.keys)
-    vectors = np.hstack([space.embed(slots, space.rows(slots)) for space in (own, other)])
-    return smoothed(spelling, other.keys, other.tallies, vectors, np.full(len(vectors), 1e3))
+def side_by_side(slots: Array, own: Space, other: Space) -> Space:
+    """Both vectors for each word of the other space, which begins with the first one's words."""
+    halves = []
+    for space in (own, other):
+        rows = space.rows(slots)
+        halves.append(
+            space.embed(slots, rows) * np.where(rows > 0, 1, _GUESSED_HALF)[:, None].astype("f4")
+        )
+    vectors = np.hstack(halves)
+    return smoothed(slots, other.tallies, vectors, np.full(len(vectors), 1e3))

@@ -3,7 +3,7 @@
 import os
 import struct
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +17,7 @@ from simtag.formats.base import Jobs, line_ends
 from simtag.raw.counting import SEEN
 from simtag.raw.embedding import MAX_WORDS, side_by_side, smoothed
 from simtag.raw.space import Space
+from simtag.raw.usage import Usage
 from simtag.system.errors import SimtagError, error_at
 from simtag.system.files import open_bytes
 from simtag.text.hashing import Index
@@ -129,20 +130,29 @@ def _read_fasttext(path: str, first: bytes, rest: IO[bytes], wanted: list[str]) 
         return _from_model(fasttext.load_model(path), wanted)
 
 
-def with_vectors(space: Space, spelling: Spelling, vectors: Vectors, replace: bool) -> Space:
+def with_vectors(usage: Usage, vectors: Vectors, replace: bool) -> Space:
     """The space with these vectors beside its own or in their place. Its words keep their rows."""
+    space, spelling = usage.space, usage.spelling
     usable = np.flatnonzero(vectors[1].any(axis=1))
     keys = spelling.forms_and_keys(Strings.of(vectors[0]))[1][usable]
     keys, numbers = keys.distinct()
     firsts = usable[np.unique(numbers, return_index=True)[1]]
-    rows, new = Index(space.keys.hashes()).add(keys.hashes())
-    size = min(len(space.keys) + len(new), max(MAX_WORDS, len(space.keys)))
+    rows, new = Index(space.hashes).add(keys.hashes())
+    size = min(len(space) + len(new), max(MAX_WORDS, len(space)))
     reduced = unit_rows(vectors[1][firsts])
     reduced = unit_rows(principal(reduced - reduced.mean(axis=0), DIMENSIONS))
     added, evidence = np.zeros((size, DIMENSIONS), np.float32), np.zeros(size)
     added[rows[rows < size]], evidence[rows[rows < size]] = reduced[rows < size], 100
-    all_keys = Strings.chain([space.keys, keys[new]])[:size]
-    tallies = np.pad(space.tallies, ((0, size - len(space.keys)), (0, 0)))
+    slots = spelling.slots(Strings.chain([usage.counts.keys[: len(space)], keys[new]])[:size])
+    tallies = np.pad(space.tallies, ((0, size - len(space)), (0, 0)))
     tallies[:, SEEN] = np.maximum(tallies[:, SEEN], (evidence > 0) * _LEAST_SEEN)
-    outside = smoothed(spelling, all_keys, tallies, added, evidence)
-    return outside if replace else side_by_side(spelling, space, outside)
+    outside = smoothed(slots, tallies, added, evidence)
+    return outside if replace else side_by_side(slots, space, outside)
+
+
+def extended_space(usage: Usage, source: str, jobs: Callable[[], Jobs], alone: bool) -> Space:
+    """With the vectors of a file, or those of a kind in TRAINED, which are trained on the jobs."""
+    wanted = usage.counts.keys[1 : len(usage.space)].tolist()
+    if source in TRAINED:
+        return with_vectors(usage, train_vectors(source, jobs(), usage.spelling, wanted), alone)
+    return with_vectors(usage, read_vectors(source, wanted), alone)

@@ -1,87 +1,209 @@
 """What raw text says of any word: how often it comes, how it is capitalised, and its vector."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from logdice.compiled import Array, dot, kernel
-from simtag.raw.counting import CAPITALISED, INSIDE
+from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
+from simtag.system.archive import State, checked, require
 from simtag.text import spelling
 from simtag.text.hashing import Index, find
-from simtag.text.strings import Strings
 
-AFFIX_SLOTS = np.array([*spelling.PREFIXES, *spelling.SUFFIXES, spelling.CHARACTERS])
-_KEY, _CORE = spelling.KEY, spelling.CORE
+VARIANTS = 3  # The most spellings that a word typed without marks is taken to stand for.
+_KEY, _CORE, _LOOSE, _STYLE = spelling.KEY, spelling.CORE, spelling.LOOSE, spelling.STYLE
+PLAIN = 1  # A bit of the STYLE slot: the word's sentence was typed without marks.
+_MOST_SEEN = 2**16 - 1
+_STEPS_A_DEVIATION = 2.4  # Of 16 steps in all: finer ones would clip more than they gain.
 
 
 @dataclass
 class Space:
-    """Row 0 stands for every word that the raw text lacks; affixes give those their vectors."""
+    """Words are known by their hashes alone, commonest first.
 
-    keys: Strings
+    Row 0 stands for every word that the raw text lacks; affixes give those their vectors.
+    """
+
+    hashes: Array
+    loose: Array
     tallies: Array
     vectors: Array
-    step: float
+    affix_slots: list[int]
     affixes: Array
     affix_vectors: Array
+    capital_prior: list[float]  # Added to a word's capitals, and to its chances of one.
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def state(self) -> State:
+        return {
+            "hashes": self.hashes,
+            "loose": self.loose,
+            "tallies": self._small_tallies,
+            "vectors": self.vectors,
+            "affix_slots": self.affix_slots,
+            "affixes": self.affixes,
+            "affix_vectors": self.affix_vectors,
+            "capital_prior": self.capital_prior,
+        }
+
+    @cached_property
+    def _small_tallies(self) -> Array:
+        return self.tallies.astype(np.min_scalar_type(self.tallies.max()))
+
+    @classmethod
+    def from_state(cls, state: State) -> "Space":
+        size, (rows, width) = len(state["hashes"]), state["vectors"].shape
+        require(size and (rows == size or not width))
+        require(all(slot in range(spelling.SLOTS) for slot in state["affix_slots"]))
+        require(len(state["affixes"]) <= len(state["affix_vectors"]))
+        added, chances = map(float, state["capital_prior"])
+        return cls(
+            checked(state["hashes"], np.int64, (size,)),
+            checked(state["loose"], np.int32, (size,)),
+            checked(state["tallies"].astype(np.int32), np.int32, (size, 3), 0),
+            checked(state["vectors"], np.int8, (rows, width)),
+            state["affix_slots"],
+            checked(state["affixes"], np.int64, (None,)),
+            checked(state["affix_vectors"], np.int8, (None, width)),
+            [added, chances],
+        )
+
+    @cached_property
+    def coarse(self) -> "Space":
+        """For a model: four bits a value, and two bytes a count. Dropout adds far more noise."""
+        shrink = np.minimum(_MOST_SEEN / np.maximum(self.tallies[:, SEEN, None], 1), 1)
+        return replace(
+            self,
+            tallies=(self.tallies * shrink).round().astype(np.int32),
+            vectors=_four_bits(self.vectors),
+        )
 
     def without_vectors(self) -> "Space":
         none = np.empty((0, 0), np.int8)
         return replace(self, vectors=none, affixes=self.affixes[:0], affix_vectors=none)
 
-    def capital_rate(self, rows: Array) -> Array:
-        """How often the raw text gives each word a capital inside a sentence."""
-        tallies = self.tallies[rows]
-        return np.asarray((tallies[:, CAPITALISED] + 0.1) / (tallies[:, INSIDE] + 0.5))
-
-    def state(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+    @cached_property
+    def _indexes(self) -> tuple[Array, Array, Array, Array]:
+        """Of keys and of loose keys, then each loose key's first row and each row's next."""
+        loose = Index(room=len(self))
+        numbers, firsts = loose.add(self.loose.astype(np.int64))
+        return Index(self.hashes).slots, loose.slots, firsts, _successors(numbers)
 
     @cached_property
-    def _index(self) -> Index:
-        return Index(self.keys.hashes())
+    def _affixes(self) -> tuple[Array, Array, Array]:
+        return Index(self.affixes).slots, self.affix_vectors, np.array(self.affix_slots, np.int64)
 
-    @cached_property
-    def _affix_index(self) -> Index:
-        return Index(self.affixes)
+    def variants(self, slots: Array) -> tuple[Array, Array]:
+        """The rows that each word may stand for, likeliest first (0 pads), and their shares.
+
+        That is its own row if it has one. "etc." that the raw text has only as "etc" takes the row
+        of that. Any other word, and every PLAIN one, takes those that match it loosely.
+        """
+        return _variants(*self._indexes, self.tallies, slots)
 
     def rows(self, slots: Array) -> Array:
-        """Each word's row. "etc." that the raw text has only as "etc" takes the row of that."""
-        return _rows(self._index.slots, slots)
+        """Each word's likeliest row."""
+        return self.variants(slots)[0][:, 0].copy()
 
-    def embed(self, slots: Array, rows: Array) -> Array:
-        """A vector of length 1 for each word."""
-        affixes = self._affix_index.slots, self.affix_vectors
-        return _embed(self.vectors, *affixes, AFFIX_SLOTS, slots, rows)
+    def capital_rate(self, tallies: Array) -> Array:
+        """How often the raw text gives words with these tallies a capital inside a sentence."""
+        added, chances = self.capital_prior
+        return (tallies[:, CAPITALISED] + added) / (tallies[:, INSIDE] + chances)
+
+    def summed(self, rows: Array) -> Array:
+        """The tallies of each word's variants together."""
+        return _summed(self.tallies, rows)
+
+    def embed(self, slots: Array, rows: Array, shares: Array | None = None) -> Array:
+        """A vector of length 1 for each word, from its row or from its variants."""
+        if shares is None:
+            rows, shares = rows.reshape(-1, 1), np.ones((len(rows), 1), np.float32)
+        return _embed(self.vectors, *self._affixes, slots, rows, shares)
 
 
 @kernel
-def _rows(index: Array, slots: Array) -> Array:
-    rows = np.empty(len(slots), np.int64)
+def _four_bits(vectors: Array) -> Array:
+    """Only a vector's direction counts, so each is scaled by itself. A few values are clipped."""
+    coarse = np.empty(vectors.shape, np.int8)
+    for i in range(len(vectors)):
+        squares = 1
+        for d in range(vectors.shape[1]):
+            squares += int(vectors[i, d]) * int(vectors[i, d])
+        scale = np.float32(_STEPS_A_DEVIATION * np.sqrt(vectors.shape[1] / squares))
+        for d in range(vectors.shape[1]):
+            coarse[i, d] = min(max(np.rint(vectors[i, d] * scale), np.float32(-8)), np.float32(7))
+    return coarse
+
+
+@kernel
+def _successors(groups: Array) -> Array:
+    following, latest = np.zeros(len(groups), np.int32), np.zeros(len(groups) + 1, np.int32)
+    for row in range(len(groups) - 1, 0, -1):
+        following[row], latest[groups[row]] = latest[groups[row]], row
+    return following
+
+
+@kernel
+def _variants(
+    index: Array, loose: Array, firsts: Array, following: Array, tallies: Array, slots: Array
+) -> tuple[Array, Array]:
+    rows, shares = (
+        np.zeros((len(slots), VARIANTS), np.int64),
+        np.zeros((len(slots), VARIANTS), np.float32),
+    )
     for i in range(len(slots)):
-        row = find(index, slots[i, _KEY])
-        rows[i] = row if row >= 0 else max(find(index, slots[i, _CORE]), 0)
-    return rows
+        own = find(index, slots[i, _KEY])
+        group = find(loose, slots[i, _LOOSE]) if own < 0 or slots[i, _STYLE] & PLAIN else -1
+        if group < 0:
+            rows[i, 0], shares[i, 0] = own if own >= 0 else max(find(index, slots[i, _CORE]), 0), 1
+            continue
+        row, total = firsts[group], 0.0
+        for k in range(VARIANTS):
+            rows[i, k], shares[i, k] = row, tallies[row, SEEN] + (k == 0)
+            row, total = following[row], total + shares[i, k]
+        for k in range(VARIANTS):
+            shares[i, k] /= total
+    return rows, shares
+
+
+@kernel
+def _summed(tallies: Array, rows: Array) -> Array:
+    sums = np.zeros((len(rows), tallies.shape[1]), np.int64)
+    for i in range(len(rows)):
+        for k in range(rows.shape[1]):
+            for column in range(tallies.shape[1]):
+                sums[i, column] += tallies[rows[i, k], column]
+    return sums
 
 
 @kernel
 def _embed(
-    vectors: Array, index: Array, affix_vectors: Array, columns: Array, slots: Array, rows: Array
+    vectors: Array,
+    index: Array,
+    affix_vectors: Array,
+    columns: Array,
+    slots: Array,
+    rows: Array,
+    shares: Array,
 ) -> Array:
     size = vectors.shape[1]
     embedded = np.zeros((len(rows), size), np.float32)
     for i in range(len(rows)):
         vector = embedded[i]
-        if rows[i]:
-            for d in range(size):
-                vector[d] = vectors[rows[i], d]
-        else:
-            for column in columns:
-                affix = find(index, slots[i, column])
-                for d in range(size if affix >= 0 else 0):
-                    vector[d] += affix_vectors[affix, d]
+        for k in range(rows.shape[1]):
+            if rows[i, k]:
+                known, share = vectors[rows[i, k]], shares[i, k]
+                for d in range(size):
+                    vector[d] += share * known[d]
+        for k in range(0 if rows[i, 0] else len(columns)):
+            affix = find(index, slots[i, columns[k]])
+            if affix >= 0:
+                known = affix_vectors[affix]
+                for d in range(size):
+                    vector[d] += known[d]
         scale = np.float32(1 / np.sqrt(dot(vector, vector) + 1e-9))
         for d in range(size):
             vector[d] *= scale

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from logdice.compiled import Array
 from logdice.counts import BOUNDARY, Pairs, sample_sentences
 from logdice.parallel import one_blas_thread
 from simtag.formats.base import Jobs
@@ -13,10 +14,11 @@ from simtag.raw.counting import CAPITALISED, INSIDE, SEEN, Counts
 from simtag.raw.recutting import recut
 from simtag.raw.space import Space
 from simtag.system import archive
+from simtag.system.archive import checked, require
 from simtag.system.paths import PathLike
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index
-from simtag.text.spelling import STANDARD, Spelling
+from simtag.text.spelling import LOOSE, STANDARD, Spelling
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Tokenizer
 
@@ -33,8 +35,14 @@ class Usage:
         self.counts, self.spelling, self.about, self._space = counts, spelling, about, space
 
     @classmethod
-    def count(cls, jobs: Jobs, spelling: Spelling = STANDARD, min_count: int = 1) -> "Usage":
-        counts, tokens = counting.count(jobs, spelling)
+    def count(
+        cls,
+        jobs: Jobs,
+        spelling: Spelling = STANDARD,
+        min_count: int = 1,
+        keep_repeats: bool = True,
+    ) -> "Usage":
+        counts, tokens = counting.count(jobs, spelling, keep_repeats=keep_repeats)
         about = {"tokens": tokens, "min_count": min_count}
         return cls(counts.ranked(max(min_count, 1)), spelling, about)
 
@@ -43,13 +51,20 @@ class Usage:
         return int(self.about["tokens"])
 
     def row(self, word: str) -> int:
-        """BOUNDARY for a word that the text lacks."""
-        key = self.spelling.forms_and_keys(Strings.of([word]))[1]
-        return max(int(self._index.find(key.hashes())[0]), BOUNDARY)
+        """Or that of the commonest word that matches it loosely, or else BOUNDARY."""
+        key = self.spelling.public(self.spelling.forms_and_keys(Strings.of([word]))[1])
+        row = int(self._index.find(key.hashes())[0])
+        if row < 0 and (loose := self.spelling.slots(key)[0, LOOSE]):
+            row = int((self._loose == loose).argmax())
+        return max(row, BOUNDARY)
 
     @cached_property
     def _index(self) -> Index:
         return Index(self.counts.keys.hashes())
+
+    @cached_property
+    def _loose(self) -> Array:
+        return self.spelling.slots(self.counts.keys)[:, LOOSE].copy()
 
     @cached_property
     def logdice(self) -> "LogDice":
@@ -72,7 +87,18 @@ class Usage:
 
     def like(self, tokenizer: Tokenizer) -> "Usage":
         """With its words cut and spelled as the tokenizer has them."""
-        return self.with_counts(recut(self.counts, tokenizer))
+        usage, spelling = self, tokenizer.spelling
+        if not self.spelling.same_as(spelling):
+            keys = spelling.public(spelling.forms_and_keys(self.counts.keys)[1])
+            unchanged = self.spelling.hides_private and np.array_equal(
+                keys.hashes(), self.counts.keys.hashes()
+            )
+            usage = (
+                Usage(self.counts, spelling, self.about, self._space)
+                if unchanged
+                else Usage(self.counts.merged(keys), spelling, self.about)
+            )
+        return usage if "like" in self.about else usage.with_counts(recut(usage.counts, tokenizer))
 
     def sample(self, tokens: int, seed: int) -> Batch:
         """Made-up sentences in which words follow each other, and take capitals, as in the text."""
@@ -100,10 +126,18 @@ class Usage:
 
     @classmethod
     def from_state(cls, state: archive.State) -> "Usage":
-        codes, numbers = state["pairs"]
-        counts = Counts(state["keys"], state["tallies"], Pairs(codes, numbers.astype(np.int64)))
-        spelling = Spelling.from_state(state["spelling"])
-        return cls(counts, spelling, state["about"], Space(**state["space"]))
+        keys, (codes, numbers), space = (
+            state["keys"],
+            state["pairs"],
+            Space.from_state(state["space"]),
+        )
+        pairs = Pairs(
+            checked(codes, np.int64, (None,), 0),
+            checked(numbers.astype(np.int64), np.int64, codes.shape, 1),
+        )
+        require(len(space) <= len(keys) and pairs.are_among(len(keys)))
+        counts = Counts(keys, checked(state["tallies"], np.int64, (len(keys), 3), 0), pairs)
+        return cls(counts, Spelling.from_state(state["spelling"]), state["about"], space)
 
     @classmethod
     def load(cls, path: PathLike) -> "Usage":

@@ -7,22 +7,52 @@ import os
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from typing import IO, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from logdice.compiled import Array
+from logdice.compiled import Array, kernel
 from simtag.system import limits
 from simtag.system.errors import SimtagError
 from simtag.system.files import begins_archive, open_bytes
-from simtag.system.paths import COMPRESSED, PathLike
+from simtag.system.paths import PathLike
 from simtag.system.upgrade import FORMAT_VERSION, upgrade
 
 MANIFEST = "manifest.json"
 
 State: TypeAlias = dict[str, Any]
 Loaded = TypeVar("Loaded")
+
+
+def require(condition: Any) -> None:
+    """For whatever a compiled loop takes on trust. `load` reports the file as damaged."""
+    if not condition:
+        raise ValueError("its parts do not fit together")
+
+
+def checked(
+    array: Array,
+    dtype: Any,
+    shape: tuple[int | None, ...],
+    low: float | None = None,
+    end: float | None = None,
+) -> Array:
+    """A saved array of this type, or one of these, and shape, with all values in low:end."""
+    require(array.dtype in (dtype if isinstance(dtype, tuple) else (dtype,)))
+    require(all(size in (None, own) for size, own in zip(shape, array.shape, strict=True)))
+    require(
+        not array.size
+        or ((low is None or array.min() >= low) and (end is None or array.max() < end))
+    )
+    return array
+
+
+def checked_offsets(offsets: Array, count: int, total: int) -> Array:
+    """Where each of `count` groups begins among `total` items."""
+    checked(offsets, (np.int32, np.int64), (count + 1,), 0, total + 1)
+    require((np.diff(offsets) >= 0).all())
+    return offsets
 
 
 def save(stream: IO[bytes], kind: str, state: State) -> None:
@@ -33,8 +63,9 @@ def save(stream: IO[bytes], kind: str, state: State) -> None:
     def reference(value: Any) -> dict[str, str]:
         name = names.setdefault(id(value), f"{len(names)}.npy")
         plain = isinstance(value, np.ndarray)
-        arrays[name] = value if plain else value.joined()
-        return {"$Array" if plain else "$Strings": name}
+        halved = plain and _fits_four_bits(value)
+        arrays[name] = _packed(value) if halved else value if plain else value.joined()
+        return {"$Nibbles" if halved else "$Array" if plain else "$Strings": name}
 
     manifest = {"simtag": kind, "format_version": FORMAT_VERSION, **state}
     text = json.dumps(manifest, default=reference, ensure_ascii=False)
@@ -46,6 +77,23 @@ def save(stream: IO[bytes], kind: str, state: State) -> None:
             with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
     stream.write(packed.getbuffer())
+
+
+def _fits_four_bits(array: Array) -> bool:
+    even_rows = array.dtype == np.int8 and array.ndim == 2 and array.shape[1] % 2 == 0
+    return bool(even_rows and array.size and array.min() >= -8 and array.max() < 8)
+
+
+def _packed(array: Array) -> Array:
+    return array[:, ::2] << 4 | array[:, 1::2] & 15
+
+
+@kernel
+def _unpacked(packed: Array) -> Array:
+    both = np.empty(2 * len(packed), np.int8)
+    for i in range(len(packed)):
+        both[2 * i], both[2 * i + 1] = packed[i] >> 4, np.int8(packed[i] << 4) >> 4
+    return both
 
 
 def is_archive(path: str) -> bool:
@@ -70,7 +118,7 @@ def _open(path: str, kind: str) -> Iterator[IO[bytes]]:
             raise SimtagError(
                 f"{path}: not a simtag {kind} file; check the name and the order of the arguments"
             )
-        if os.path.isfile(path) and not path.endswith(COMPRESSED):
+        if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
             yield stream
             return
         copy = io.BytesIO()
@@ -114,11 +162,20 @@ def load(
                 "check the order of the arguments"
             )
 
-        read = cache(partial(_array, archive))
+        @cache
+        def read(kind: str, member: str) -> Any:
+            array = _array(archive, member)
+            if kind == "$Strings":
+                str(checked(array, np.uint8, (None,)).data, "utf-8")  # Our loops trust UTF-8.
+                return strings(array)
+            if kind == "$Nibbles":
+                return _unpacked(checked(array, np.int8, (None, None)).ravel()).reshape(
+                    len(array), -1
+                )
+            return array
 
         def resolve(value: dict[str, Any]) -> Any:
-            if len(value) == 1 and "$Strings" in value:
-                return strings(read(value["$Strings"]))
-            return read(value["$Array"]) if len(value) == 1 and "$Array" in value else value
+            is_reference = len(value) == 1 and value.keys() <= {"$Array", "$Nibbles", "$Strings"}
+            return read(*value.popitem()) if is_reference else value
 
         return builders[manifest["simtag"]](upgrade(json.loads(text, object_hook=resolve)))

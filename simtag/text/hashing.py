@@ -73,10 +73,10 @@ def _add_all(slots: Array, size: int, keys: Array) -> tuple[Array, Array, Array]
 class Index:
     """Numbers hashes in order of first arrival."""
 
-    def __init__(self, keys: Array | None = None) -> None:
-        self.size = 0
+    def __init__(self, keys: Array | None = None, room: int = 16) -> None:
+        self.size, room = 0, room if keys is None else len(keys)
         # A small table is kept sparse, so that most searches end at the first slot.
-        size = 64 if keys is None else len(keys) * (4 if len(keys) < 50_000 else 2)
+        size = room * (4 if room < 50_000 else 2)
         self.slots = np.zeros((1 << (size + 1).bit_length(), 2), np.int64)
         if keys is not None:
             self.add(keys)

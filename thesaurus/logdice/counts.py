@@ -19,7 +19,11 @@ class Pairs(NamedTuple):
     @classmethod
     def of_sentences(cls, ids: Array, offsets: Array) -> "Pairs":
         padded = np.insert(ids.astype(np.int64), offsets, BOUNDARY)
-        codes = padded[:-1] << 32 | padded[1:]
+        return cls.of_codes(padded[:-1] << 32 | padded[1:])
+
+    @classmethod
+    def of_codes(cls, codes: Array) -> "Pairs":
+        """Sorts the codes where they are."""
         codes.sort()
         return cls(*_merge(codes, np.ones(len(codes), np.int64), codes[:0], codes[:0]))
 
@@ -27,8 +31,16 @@ class Pairs(NamedTuple):
     def of(cls, left: Array, right: Array, counts: Array) -> "Pairs":
         """Add up the counts of pairs that come in any order."""
         codes = left.astype(np.int64) << 32 | right
-        order = np.argsort(codes)
-        return cls(*_merge(codes[order], counts[order].astype(np.int64), codes[:0], codes[:0]))
+        size = int(max(left.max(initial=0), right.max(initial=0))) + 1
+        by_right = _sorted_by_half(codes, counts.astype(np.int64), 0, size)
+        return cls(*_merge(*_sorted_by_half(*by_right, 32, size), codes[:0], codes[:0]))
+
+    def are_among(self, size: int) -> bool:
+        """Whether they are in order, and of words below `size`."""
+        codes, right = self.codes, self.right.view(np.uint32)
+        return not len(codes) or bool(
+            (codes[1:] > codes[:-1]).all() and max(codes[-1] >> 32, right.max()) < size
+        )
 
     @property
     def left(self) -> Array:
@@ -46,6 +58,22 @@ class Pairs(NamedTuple):
         left, right = new_ids[self.left], new_ids[self.right]
         keep = (left >= 0) & (right >= 0)
         return Pairs.of(left[keep], right[keep], self.counts[keep])
+
+
+@kernel
+def _sorted_by_half(codes: Array, counts: Array, shift: int, size: int) -> tuple[Array, Array]:
+    """A stable counting sort by one of the two words."""
+    places = np.zeros(size + 1, np.int64)
+    for code in codes:
+        places[(code >> shift & 0xFFFFFFFF) + 1] += 1
+    for word in range(size):
+        places[word + 1] += places[word]
+    new_codes, new_counts = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64)
+    for i in range(len(codes)):
+        word = codes[i] >> shift & 0xFFFFFFFF
+        new_codes[places[word]], new_counts[places[word]] = codes[i], counts[i]
+        places[word] += 1
+    return new_codes, new_counts
 
 
 @kernel

@@ -84,7 +84,7 @@ def build_features(training: Training, sample: Strings) -> Features:
             shortlists.by_logdice(evidence.usage),
             shortlists.by_cosine(COSINE_VOTERS, COSINE_POWER),
         ]
-    return Features(lexicon, space, voters, list(options["without"]), training.hints)
+    return Features.of(lexicon, space, voters, options["without"], training.hints)
 
 
 def fit(
@@ -97,7 +97,7 @@ def fit(
     """Learn from the annotation, and from a sample of raw text that weighs `weight` words."""
     options, size = training.options, training.lexicon.size
     both = Batch.chain([Batch(training.corpus.words, training.corpus.offsets), sample])
-    slots, ids = training.spelling.type_slots(both.words)
+    slots, ids = features.speller.type_slots(both.words, both.offsets)
     labels, penalties = np.append(training.labels, guesses), None
     useful = labels != UNTAGGED
     if training.limits and not useful.all():
@@ -136,12 +136,16 @@ def fit(
     sharpness = np.float32(SHARPNESS[len(sample) > 0])
     learner.scale_outputs(size, sharpness)
     return Crf(
-        features, learner.result(), templates, head.output * sharpness, head.transitions * sharpness
+        features,
+        learner.encoder.rounded(),
+        templates,
+        head.output * sharpness,
+        head.transitions * sharpness,
     )
 
 
 def tag_scores(model: Crf, training: Training, text: Batch) -> Array:
-    slots, ids = training.spelling.type_slots(text.words)
+    slots, ids = model.speller.type_slots(text.words, text.offsets)
     scores = model.score(model.describe(slots), ids, text.offsets)
     if training.limits:
         scores += chain.FORBIDDEN * training.limits.forbidden(

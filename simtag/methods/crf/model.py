@@ -7,10 +7,11 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
+from simtag.features.speller import Speller
 from simtag.features.words import Described, Features
-from simtag.learning.encoder import Encoder, Window
+from simtag.learning.encoder import Encoder, Window, checked_templates
 from simtag.methods.base import Method, Table
-from simtag.system.archive import State
+from simtag.system.archive import State, checked
 from simtag.text.strings import Strings
 
 _TOKENS_AT_ONCE = 2048
@@ -34,12 +35,23 @@ class Crf(Method):
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> Self:
         features = Features.from_state(state["features"], lexicon)
-        return cls(
-            **{**state, "features": features, "encoder": Encoder.from_state(state["encoder"])}
-        )
+        encoder, size = Encoder.from_state(state["encoder"], features), lexicon.size
+        output = checked(state["output"], np.float32, (encoder.width - size, size))
+        transitions = checked(state["transitions"], np.float32, (size + 1, size + 1))
+        return cls(features, encoder, checked_templates(state["templates"]), output, transitions)
 
     def state(self) -> State:
-        return {**vars(self), "features": self.features.state(), "encoder": self.encoder.state()}
+        return {
+            "features": self.features.state(),
+            "encoder": self.encoder.state(),
+            "templates": self.templates,
+            "output": self.output,
+            "transitions": self.transitions,
+        }
+
+    @property
+    def speller(self) -> Speller:
+        return self.features.speller
 
     def describe(self, slots: Array) -> Table:
         return self.table(self.features.describe(slots))
@@ -67,7 +79,8 @@ class Crf(Method):
         features, (best, second) = self.features, ranked[here]
         first = max(here - self.encoder.left, 0)
         end = min(here + self.encoder.right + 1, len(sentence))
-        slots, ids = features.lexicon.spelling.type_slots(sentence[first:end])
+        slots, ids = self.speller.type_slots(sentence, np.array([0, len(sentence)]))
+        ids = ids[first:end]
         # A row for each token, so that one can change while its twins stay.
         words, rows = features.describe(slots[np.append(0, ids)]), np.arange(1, len(ids) + 1)
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
+from simtag.features.speller import Speller
 from simtag.features.words import Features
 from simtag.learning import chain
-from simtag.learning.encoder import Encoder, Window
+from simtag.learning.encoder import Encoder, Window, checked_templates
 from simtag.learning.learner import pieces
 from simtag.learning.recurrent import Recurrent, Trace
 from simtag.methods.base import Method, Table
 from simtag.methods.crf.model import Crf
-from simtag.system.archive import State
+from simtag.system.archive import State, checked, require
 from simtag.text.strings import Strings, offsets_of, ranges
 
 _SENTENCES_AT_ONCE = 96
@@ -66,13 +67,42 @@ class Lstm(Method):
     def from_state(cls, state: State, lexicon: Lexicon) -> Self:
         crf = state["crf"] and Crf.from_state(state["crf"], lexicon)
         features = crf.features if crf else Features.from_state(state["features"], lexicon)
-        network = Network(Recurrent(*state["network"][0]), state["network"][1])
-        encoder = Encoder.from_state(state["encoder"])
-        return cls(features, crf, encoder, state["templates"], network, state["blend"])
+        encoder, (weights, output) = (
+            Encoder.from_state(state["encoder"], features),
+            state["network"],
+        )
+        directions, states, _ = weights[1].shape
+        inputs = encoder.width + (lexicon.size if crf else 0)
+        require(directions in (1, 2))
+        shapes = ((directions, rows, 4 * states) for rows in (inputs, states, 1))
+        recurrent = Recurrent(
+            *(checked(x, np.float32, shape) for x, shape in zip(weights, shapes, strict=True))
+        )
+        network = Network(
+            recurrent, checked(output, np.float32, (directions * states + inputs, lexicon.size))
+        )
+        return cls(
+            features,
+            crf,
+            encoder,
+            checked_templates(state["templates"]),
+            network,
+            float(state["blend"]),
+        )
 
     def state(self) -> State:
-        parts = {name: getattr(self, name) for name in ("features", "crf", "encoder")}
-        return vars(self) | {name: part and part.state() for name, part in parts.items()}
+        return {
+            "features": self.features.state(),
+            "crf": self.crf and self.crf.state(),
+            "encoder": self.encoder.state(),
+            "templates": self.templates,
+            "network": self.network,
+            "blend": self.blend,
+        }
+
+    @property
+    def speller(self) -> Speller:
+        return self.features.speller
 
     def describe(self, slots: Array) -> Table:
         words = self.features.describe(slots)

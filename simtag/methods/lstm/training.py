@@ -88,7 +88,11 @@ def _fit(
         if step.ends_pass and step.pace < 1:  # At full pace, a pass ends on too much noise.
             now, stale = quality(), stale + 1
             if now >= best_quality:
-                best, best_quality, stale = (learner.result(), copy.deepcopy(network)), now, 0
+                best, best_quality, stale = (
+                    (learner.encoder.rounded(), copy.deepcopy(network)),
+                    now,
+                    0,
+                )
             if stale == PATIENCE:
                 break
     return best
@@ -107,7 +111,7 @@ def train(training: Training) -> Lstm:
         features, below = crf.features, held_out_probabilities(training)
         # The more there is to learn from, the more say the network gets.
         blend = float(np.clip(0.15 * np.log10(labelled / 100), 0.1, 0.5))
-    slots, ids = training.spelling.type_slots(corpus.words)
+    slots, ids = features.speller.type_slots(corpus.words, corpus.offsets)
     words, rng = features.describe(slots), np.random.default_rng(options["seed"])
     templates = _EDGES[: 0 if "position" in options["without"] else 1 if options["one_way"] else 2]
     positions, offsets = pieces(corpus.offsets, labels != UNTAGGED)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
+from simtag.system.archive import checked, checked_offsets, require
 
 _SAME_DISTANCE = 1e-10
 
@@ -18,6 +19,22 @@ class CaseBase(NamedTuple):
     values: Array  # By node; node 0 is the root.
     children: Array  # Node n has the nodes children[n] to children[n + 1].
     counts: Array  # By node.
+
+
+def from_state(state: list[Array], depth: int, tags: int) -> CaseBase:
+    order, weights, divergences, values, children, counts = base = CaseBase(*state)
+    checked(order, np.int64, (depth,), 0, depth)
+    checked(weights, np.float64, (depth,), 0, np.inf)
+    width = divergences.shape[1]
+    checked(divergences, np.float32, (depth if width else 0, width, width), 0, np.inf)
+    checked(counts, np.int32, checked(values, np.int32, (None,), 0).shape)
+    checked_offsets(checked(children, np.int32, (None,)), len(children) - 1, len(values))
+    first, end = 0, 1
+    for level in range(depth + 1):
+        require(end < len(children))
+        first, end = children[first], children[end]
+        checked(values[first:end], np.int32, (None,), 0, tags if level == depth else width or None)
+    return base
 
 
 def _entropy(counts: Array) -> Array:

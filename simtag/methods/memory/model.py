@@ -9,11 +9,12 @@ import numpy as np
 
 from logdice.compiled import Array, helper, kernel
 from simtag.features.lexicon import Lexicon
+from simtag.features.speller import Speller
 from simtag.methods.base import UNTAGGED, Method, Table, Training
 from simtag.methods.frequent import log_shares
 from simtag.methods.memory import cases
 from simtag.methods.memory.cases import CaseBase
-from simtag.system.archive import State
+from simtag.system.archive import State, checked, require
 from simtag.system.errors import SimtagError
 from simtag.text import characters, spelling
 from simtag.text.hashing import Index, combine
@@ -45,13 +46,13 @@ def parse(pattern: str, known: bool) -> Array:
     return np.array(features, np.int64)
 
 
-def _raw_values(lexicon: Lexicon, slots: Array) -> Array:
+def _raw_values(lexicon: Lexicon, slots: Array, kinds_slot: int) -> Array:
     counts = lexicon.counts(slots)
     likely = counts > AMBITAG_SHARE * counts.sum(axis=1, keepdims=True)
     ambitag = np.zeros(len(slots), np.int64)
     for byte in np.packbits(likely, axis=1).T:
         ambitag = combine(ambitag, byte)
-    kinds = slots[:, spelling.CHARACTERS]
+    kinds = slots[:, kinds_slot]
     columns: list[Array] = [
         np.zeros(len(slots)),  # KNOWN is filled in later.
         np.where(slots[:, spelling.LENGTH] == spelling.EMPTY, 0, ambitag),
@@ -76,6 +77,7 @@ class Memory(Method):
     bases: list[CaseBase]
     k: int
     backward: bool
+    kinds_slot: int  # The slot whose bits tell of hyphens and digits.
     transitions: Array | None = None
 
     @classmethod
@@ -83,14 +85,16 @@ class Memory(Method):
         options, lexicon, corpus = training.options, training.lexicon, training.corpus
         patterns = [parse(options["unknown_pattern"] or UNKNOWN_PATTERN, False)]
         patterns.append(parse(options["pattern"] or PATTERN, True))
-        slots, ids = training.spelling.type_slots(corpus.words)
+        slots, ids = Speller(lexicon).type_slots(corpus.words, corpus.offsets)
         uses = np.bincount(ids)
         uses[0] = len(ids)
         values = []
-        for column in _raw_values(lexicon, slots):
+        for column in _raw_values(lexicon, slots, spelling.KINDS):
             distinct, numbers = np.unique(column, return_inverse=True)
             values.append(distinct[np.argsort(-np.bincount(numbers, uses), kind="stable")[:VALUES]])
-        model = cls(lexicon, values, patterns, [], options["k"] or 1, options["backward"])
+        model = cls(
+            lexicon, values, patterns, [], options["k"] or 1, options["backward"], spelling.KINDS
+        )
         (table,) = model.describe(slots)
         order, offsets = model._direction(corpus.offsets)
         ids, labels = ids[order], training.labels[order]
@@ -106,10 +110,34 @@ class Memory(Method):
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> Self:
-        return cls(lexicon, **{**state, "bases": [CaseBase(*base) for base in state["bases"]]})
+        values = [checked(column, np.int64, (None,)) for column in state["values"]]
+        require(
+            len(values) == COLUMNS and len(state["patterns"]) == 2 and state["k"] in range(1, 51)
+        )
+        require(state["kinds_slot"] in range(spelling.SLOTS))
+        bases = []
+        for pattern, base in zip(state["patterns"], state["bases"], strict=True):
+            checked(
+                checked(pattern, np.int64, (None, 2), -20, 21)[:, 1], np.int64, (None,), 0, TAG + 1
+            )
+            require((pattern[pattern[:, 1] == TAG, 0] < 0).all())
+            bases.append(cases.from_state(base, len(pattern), lexicon.size))
+        settings = int(state["k"]), bool(state["backward"]), state["kinds_slot"]
+        return cls(lexicon, values, state["patterns"], bases, *settings)
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.lexicon)
 
     def state(self) -> State:
-        return {k: getattr(self, k) for k in ("values", "patterns", "bases", "k", "backward")}
+        return {
+            "values": self.values,
+            "patterns": self.patterns,
+            "bases": self.bases,
+            "k": self.k,
+            "backward": self.backward,
+            "kinds_slot": self.kinds_slot,
+        }
 
     @cached_property
     def _indexes(self) -> list[Index]:
@@ -121,7 +149,7 @@ class Memory(Method):
         return slice(None), offsets
 
     def describe(self, slots: Array) -> Table:
-        raw = _raw_values(self.lexicon, slots)
+        raw = _raw_values(self.lexicon, slots, self.kinds_slot)
         table = np.stack(
             [index.find(x) + 1 for index, x in zip(self._indexes, raw, strict=True)], 1
         )

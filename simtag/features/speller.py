@@ -1,0 +1,162 @@
+"""Reading words that are not written as the annotation writes them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logdice.compiled import Array, kernel
+from simtag.features.lexicon import AS_TYPED, DROPPED, Lexicon
+from simtag.raw.counting import SEEN
+from simtag.raw.space import PLAIN, Space
+from simtag.text import spelling as s
+from simtag.text.characters import LOWER, UPPER, decode
+from simtag.text.hashing import Index, hash_bytes, mix
+from simtag.text.spelling import FOLDED, MARKED
+from simtag.text.strings import Strings, byte_array
+
+# Bits of the STYLE slot, beside PLAIN: the sentence has one case only; the word begins it.
+ONE_CASE, OPENING = 2, 4
+_WORDS_OF_ONE_CASE = 3  # Fewer may be an abbreviation or a fragment.
+# A spelling is a word of its own if the raw text has it this often, and this share as often as the
+# annotated word that it resembles.
+_OWN_USES, _OWN_SHARE = 2, 0.01
+
+
+@dataclass
+class Speller:
+    lexicon: Lexicon
+    space: Space | None = None
+
+    def types(self, words: Strings, offsets: Array, style: int = 0) -> tuple[Array, Array]:
+        """Each token's hash and style, as its sentence shows it. `style` is added to every one."""
+        spelling, (plain_from, capitals) = self.lexicon.spelling, self.lexicon.habits
+        style |= PLAIN * (plain_from == 1) | ONE_CASE * (capitals == DROPPED)
+        one_case_from = 0 if capitals == AS_TYPED else _WORDS_OF_ONE_CASE
+        tables = spelling.table, spelling.folds
+        return _types(
+            *tables, words.data, words.starts, words.ends, offsets, style, plain_from, one_case_from
+        )
+
+    def type_slots(self, words: Strings, offsets: Array, style: int = 0) -> tuple[Array, Array]:
+        """The slots of each type, after the empty word in row 0, and each token's row."""
+        hashes, styles = self.types(words, offsets, style)
+        numbers, firsts = Index().add(hashes)
+        types = Strings.chain([Strings.of([""]), words[firsts]])
+        return self.slots(types, np.append(0, styles[firsts])), numbers + 1
+
+    def slots(self, words: Strings, styles: Array | None = None) -> Array:
+        """A variant spelling gets the slots of the annotated word."""
+        spelling = self.lexicon.spelling
+        slots = spelling.slots(words)
+        if styles is not None and styles.any():
+            slots[:, s.STYLE] = styles
+            marked = (styles & PLAIN != 0) & (slots[:, s.KINDS] & MARKED != 0)
+            if len(changed := np.flatnonzero(marked | (styles & ONE_CASE != 0))):
+                slots[changed] = self._restyled(words[changed], slots[changed], marked[changed])
+        if len(spelling.alike):
+            self._respell(slots)
+        return slots
+
+    def _restyled(self, words: Strings, slots: Array, marked: Array) -> Array:
+        spelling, styles = self.lexicon.spelling, slots[:, s.STYLE]
+        words = Strings.chain([words]).replaced(marked, spelling.without_marks(words[marked]))
+        one_case = styles & ONE_CASE != 0
+        # A sentence in capitals begins with one. A name shows even where none does.
+        shouted = (styles & OPENING != 0) & (slots[:, s.CASE] >= s.CAPITALISED)
+        capital = one_case & (self.lexicon.habits.capitals != DROPPED)
+        if capital.any():
+            capital &= shouted | self._is_name(slots)
+        small = one_case & ~capital
+        lowered = Strings.lines(byte_array(words[small].text().lower().encode()))
+        words = words.replaced(small, lowered).replaced(capital, words[capital].map(str.capitalize))
+        restyled = spelling.slots(words)
+        restyled[:, s.STYLE] = styles
+        return restyled
+
+    def _is_name(self, slots: Array) -> Array:
+        """By the raw text or, where that lacks the word, by the annotation."""
+        capitals, annotated = self._capitals, self.lexicon.keys.index.find(slots[:, s.KEY])
+        if self.space is None:
+            return capitals[annotated]
+        rows = self.space.variants(slots)[0]
+        usually = self.space.capital_rate(self.space.summed(rows)) > 0.5
+        return np.where(rows[:, 0] > 0, usually, capitals[annotated])
+
+    @cached_property
+    def _capitals(self) -> Array:
+        """For each of the lexicon's keys, whether it never came in small letters."""
+        slots, keys = self.lexicon.slots, self.lexicon.keys
+        capitals = np.arange(len(keys.totals)) < len(keys.words)
+        capitals[keys.index.find(slots[slots[:, s.CASE] < s.CAPITALISED, s.KEY])] = False
+        return capitals
+
+    @cached_property
+    def _commonest(self) -> Array:
+        """For each group of words that match loosely, the number of its commonest form."""
+        lexicon = self.lexicon
+        order = np.argsort(lexicon.forms.totals[:-1], kind="stable")
+        commonest = np.zeros(len(lexicon.loose.totals), np.int64)
+        commonest[lexicon.loose.index.find(lexicon.slots[order, s.LOOSE])] = order
+        return commonest
+
+    def _respell(self, slots: Array) -> None:
+        lexicon, space = self.lexicon, self.space
+        groups = lexicon.loose.index.find(slots[:, s.LOOSE])
+        unknown = lexicon.keys.index.find(slots[:, s.KEY]) < 0
+        which = np.flatnonzero(unknown & (groups >= 0) & ~lexicon.lost_marks(slots))
+        if not len(which):
+            return
+        own, annotated = slots[which], lexicon.slots[self._commonest[groups[which]]]
+        if space is not None:
+            rows = space.rows(own)
+            uses = space.tallies[rows, SEEN] * (space.hashes[rows] == own[:, s.KEY])
+            usual = space.tallies[space.rows(annotated), SEEN]
+            variant = (uses < np.maximum(_OWN_USES, _OWN_SHARE * usual)) | (
+                own[:, s.STYLE] & PLAIN != 0
+            )
+            which, own, annotated = which[variant], own[variant], annotated[variant]
+        # The word keeps its own capital.
+        recased = (own[:, s.CASE] == s.CAPITALISED) != (annotated[:, s.CASE] == s.CAPITALISED)
+        for slot in (s.FORM, s.CASE, s.SHAPE):
+            annotated[recased, slot] = own[recased, slot]
+        annotated[:, s.STYLE] = own[:, s.STYLE]
+        slots[which] = annotated
+
+
+@kernel
+def _types(
+    table: Array,
+    folds: Array,
+    data: Array,
+    starts: Array,
+    ends: Array,
+    offsets: Array,
+    always: int,
+    plain_from: int,
+    one_case_from: int,
+) -> tuple[Array, Array]:
+    hashes, styles = np.empty(len(starts), np.int64), np.empty(len(starts), np.uint8)
+    wanted = (UPPER | LOWER if one_case_from else 0) | (MARKED if plain_from > 1 else 0)
+    for sentence in range(len(offsets) - 1):
+        first, end = offsets[sentence], offsets[sentence + 1]
+        seen = cased_words = 0
+        for i in range(first, end):
+            if seen & wanted == wanted:  # As a rule, after a word or two.
+                break
+            position, own = starts[i], 0
+            while position < ends[i]:
+                code, position = decode(data, position)
+                own |= table[code] & (UPPER | LOWER) | (
+                    folds[code] & MARKED if code < FOLDED else 0
+                )
+            seen, cased_words = seen | own, cased_words + (own & (UPPER | LOWER) != 0)
+        style = always
+        if not seen & MARKED and 1 < plain_from <= end - first:
+            style |= PLAIN
+        if seen & (UPPER | LOWER) != UPPER | LOWER and 0 < one_case_from <= cased_words:
+            style |= ONE_CASE
+        for i in range(first, end):
+            styles[i] = style | OPENING if i == first and style & ONE_CASE else style
+            hashes[i] = mix(hash_bytes(data, starts[i], ends[i]), styles[i])
+    return hashes, styles
