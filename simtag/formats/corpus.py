@@ -2,25 +2,28 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
-from conllu.serializer import serialize_field
 
-from simtag.formats import inputs
-from simtag.formats.base import MORPHOLOGY, Reading
-from simtag.formats.tagset import unify_case
+from logdice.compiled import Array
+from simtag.formats import in_memory, inputs
+from simtag.formats.base import CHOICES, MORPHOLOGY, OR, Columns, Reading
+from simtag.formats.tables.tagmap import tag_map
+from simtag.formats.tagset import UPOS, unify
 from simtag.system import limits
-from simtag.system.errors import SimtagError
+from simtag.system.errors import SimtagError, log
 from simtag.system.paths import PathLike
 from simtag.text.batch import Batch
 from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings
 
-# Files, or sentences of (word, tag) pairs or of the conllu library's tokens.
+# Files, or sentences: of (word, tag) pairs, of the conllu library's tokens, or as (words, tags).
 Annotated: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Sequence[Any]]
+
+_STRAYS = 0.01  # Up to this share of a UPOS column's labels may be slips that are no universal tag.
 
 
 def read(annotated: Annotated, reading: Reading) -> Batch:
@@ -29,23 +32,8 @@ def read(annotated: Annotated, reading: Reading) -> Batch:
         return Batch.of([])
     if all(isinstance(item, str | os.PathLike) for item in items):
         return inputs.read_whole(items, replace(reading, annotated=True))
-    sentences = [[fields for fields in map(_fields, sentence) if fields] for sentence in items]
-    tokens = [token for sentence in sentences for token in sentence]
-    columns = {
-        name: [serialize_field(token.get(name)) for token in tokens]
-        for name in ("tag", *MORPHOLOGY)
-        if any(name in token for token in tokens)
-    }
-    batch = Batch.of([[token["form"] for token in s] for s in sentences], **columns)
-    return replace(batch, names=["the sentences"])
-
-
-def _fields(token: Any) -> Mapping[str, Any]:
-    if isinstance(token, Mapping) and "form" in token:
-        return token if isinstance(token.get("id", 0), int) else {}
-    if isinstance(token, tuple | list) and len(token) == 2 and isinstance(token[0], str):
-        return {"form": token[0], "tag": token[1] if token[1] is None else str(token[1])}
-    raise SimtagError(f"{token!r} is not a (word, tag) pair; give files, or lists of such pairs")
+    batch, mapped = in_memory.read(items), tag_map(reading)
+    return mapped.applied(batch) if mapped else batch
 
 
 def filled(batch: Batch, name: str) -> bool:
@@ -57,14 +45,61 @@ def tag_source(batch: Batch, wanted: str | None = None) -> str:
     return wanted or ("xpos" if filled(batch, "xpos") and not filled(batch, "upos") else "upos")
 
 
+def _kinds(tags: Strings) -> set[str]:
+    return {tag.upper() for tag in tags.distinct()[0].tolist()} - {"_", ""}
+
+
+def _from_xpos(batch: Batch, free: Array) -> Array:
+    """Which words take their tag from XPOS, where UPOS has some too. The `free` have no "tag"."""
+    upos, xpos = (free & ~batch.columns[name].blank() for name in ("upos", "xpos"))
+    only_xpos = xpos & ~upos
+    if not only_xpos.any():
+        return only_xpos
+    known = _kinds(batch.columns["upos"]) | _kinds(batch.column("tag"))
+    others = _kinds(batch.columns["xpos"][only_xpos])
+    if 2 * len(others & (known | (UPOS.keys() if known & UPOS.keys() else set()))) > len(others):
+        return only_xpos  # One tagset, in two columns.
+    files = np.zeros(len(batch), np.int32) if batch.files is None else batch.files
+    if (upos & ~xpos).sum() <= _STRAYS * upos.sum():  # XPOS has a tag for every word.
+        if (only_xpos & ~np.isin(files, files[upos])).any():
+            return np.asarray(xpos)
+        log.warning(
+            "%s words have a tag in XPOS alone, and count as untagged; "
+            "--tag-column xpos uses that column.",
+            f"{only_xpos.sum():,}",
+        )
+        return np.zeros(len(batch), bool)
+    log.warning(
+        "Tags such as %s stand in UPOS, and others such as %s in XPOS. Both kinds are used; "
+        "join them with --tag-map, or choose one with --tag-column.",
+        *(", ".join(sorted(tags)[:3]) for tags in (known, others)),
+    )
+    sentences = batch.sentence_of(np.arange(len(batch)))
+    return np.asarray(only_xpos & ~np.isin(sentences, sentences[upos & xpos]))
+
+
+def _chosen_tags(batch: Batch, wanted: str | None) -> tuple[Strings, Columns]:
+    """The tags, wherever each file has them, and the columns that remain."""
+    source, columns = tag_source(batch, wanted), dict(batch.columns)
+    named = ~batch.column("tag").blank()
+    if wanted and filled(batch, wanted) and len(batch.names) == 1:
+        named[:] = False
+    tags = batch.column(source)
+    if not wanted and source == "upos" and filled(batch, "xpos"):
+        moved = _from_xpos(batch, ~named)
+        if (moved & ~tags.blank()).any():
+            source, tags = "xpos", columns["xpos"]
+        else:
+            tags = tags.replaced(moved, columns["xpos"][moved])
+            columns["xpos"] = columns["xpos"].replaced(moved, Strings.repeat("_", moved.sum()))
+    if wanted or not named.any() or (~tags.blank() & ~named).any():
+        columns.pop(source, None)
+    return tags.replaced(named, batch.column("tag")[named]), columns
+
+
 def with_tags(batch: Batch, wanted: str | None = None) -> Batch:
     """The batch with its tags, in one spelling each, in the column "tag"."""
-    source = tag_source(batch, wanted)
-    tags = batch.column(source)
-    if filled(batch, "tag") and not (wanted and filled(batch, wanted) and len(batch.names) == 1):
-        named = ~batch.columns["tag"].blank()
-        source = source if wanted or (~tags.blank() & ~named).any() else "tag"
-        tags = batch.column(source).replaced(named, batch.columns["tag"][named])
+    tags, columns = _chosen_tags(batch, wanted)
     distinct, numbers = tags.distinct()
     names = [STANDARD.normal(tag) or "_" for tag in distinct.tolist()]
     counts: Counter[str] = Counter()
@@ -72,10 +107,39 @@ def with_tags(batch: Batch, wanted: str | None = None) -> Batch:
         counts[name] += count
     del counts["_"]
     _check_tags(batch, counts)
-    unified = unify_case(counts)
-    others = {name: cells for name, cells in batch.columns.items() if name != source}
-    tags = Strings.of([unified.get(name, name) for name in names])[numbers]
-    return replace(batch, columns={**others, "tag": tags})
+    unified = unify(counts)
+    columns["tag"] = Strings.of([unified.get(name, name) for name in names])[numbers]
+    if CHOICES in columns:
+        columns[CHOICES] = columns[CHOICES].map(
+            lambda choices: OR.join(
+                unified.get(x, x) for x in map(STANDARD.normal, choices.split(OR))
+            )
+        )
+    return replace(batch, columns=columns)
+
+
+def without_strays(given: Batch, tagged: Batch) -> Batch:
+    """For training: a slip in a UPOS column must not move the model's tags to XPOS.
+
+    `tagged` is `given` with its tags chosen.
+    """
+    tags = tagged.columns["tag"]
+    distinct, numbers = tags.distinct()
+    foreign = np.array([tag not in UPOS and tag != "_" for tag in distinct.tolist()], bool)
+    strays = np.flatnonzero(foreign[numbers])
+    in_upos = given.column("upos")[strays].hashes() == tags[strays].hashes()
+    labels = np.count_nonzero(~tags.blank())
+    few = len(strays) <= max(1, _STRAYS * labels) and len(strays) <= 2 * foreign.sum()
+    if not len(strays) or not in_upos.all() or not few or labels < 10:
+        return tagged
+    for position in strays[:10].tolist():
+        log.warning(
+            "%s, line %d: %r is no universal tag, so it is not learned; correct it.",
+            *tagged.place(position),
+            tags.at(position),
+        )
+    kept = tags.replaced(strays, Strings.repeat("_", len(strays)))
+    return replace(tagged, columns={**tagged.columns, "tag": kept})
 
 
 def _check_tags(batch: Batch, counts: Counter[str]) -> None:
@@ -87,17 +151,16 @@ def _check_tags(batch: Batch, counts: Counter[str]) -> None:
     if many or are_words > max(15, len(counts) // 3):
         examples = ", ".join(list(counts)[:3])
         raise SimtagError(
-            f"{', '.join(batch.names)}: {len(counts):,} different tags, such as {examples} "
+            f"{', '.join(batch.names[:3])}: {len(counts):,} different tags, such as {examples} "
             f"(the limit is {limits.TAGS:,}); this looks like the wrong column, "
             "so name the right one, as in --columns word=1,tag=3"
         )
 
 
 def no_tags(batch: Batch) -> SimtagError:
-    return SimtagError(
-        f"{', '.join(batch.names)}: no word has a tag; tag some words, "
-        "or say where the tags are with --columns or --tag-column"
-    )
+    advice = "tag some words, or say where the tags are with --columns or --tag-column"
+    names = ", ".join(batch.names[:3])
+    return SimtagError(f"{names}: no word has a tag; {batch.understood.get('no tags', advice)}")
 
 
 def tagset(*batches: Batch) -> list[str]:

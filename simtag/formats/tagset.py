@@ -1,5 +1,6 @@
 """The universal part-of-speech tags, and how a user's tags relate to them."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -27,11 +28,70 @@ UPOS = {
 }
 
 
+# Other names and abbreviations of word classes, by which a column of tags is known.
+_USUAL = frozenset(
+    """n v adjective adverb pronoun determiner article preposition postposition adposition
+    auxiliary conjunction particle numeral number interjection punctuation ideophone classifier
+    demonstrative copula quantifier prep post postp conj cnj prt ptcl dem pro prn pn prop np nprop
+    art interj int punc ideo clf cls cop neg quant poss rel vt vi vtr vb vbd vbg vbn vbp vbz nn nns
+    nnp jj rb dt cc prp md ne vvfin adja appr subst""".split()
+) | {tag.lower() for tag in UPOS}
+_SLIPS = 0.02  # A misspelling is at most this common beside its tag, or occurs twice at most.
+
+
 def is_universal(tags: Iterable[str]) -> bool:
     return all(tag in UPOS for tag in tags)
 
 
-def unify_case(counts: Counter[str]) -> dict[str, str]:
+def is_usual(tag: str) -> bool:
+    """Whether it is, begins with or ends in a well-known tag: `N`, `V.tr`, `Transitive verb`."""
+    parts = re.findall(r"[^\W\d_]+", tag[:40].lower())
+    if " " in tag and len(parts) > 3:
+        return tag.isupper() and parts[0] in _USUAL
+    return bool(parts) and (parts[0] in _USUAL or (parts[-1] in _USUAL and "'" not in tag))
+
+
+def unify(counts: Counter[str]) -> dict[str, str]:
+    """The right spelling of each tag that was typed in another case, or mistyped."""
+    unified, merged = _unify_case(counts), Counter[str]()
+    for tag, count in counts.items():
+        merged[unified.get(tag, tag)] += count
+    slips = _slips(merged)
+    unified = {tag: slips.get(x, x) for tag, x in unified.items()} | slips
+    for tag, spelling in unified.items():
+        log.warning("The tag %s is read as %s.", tag, spelling)
+    return unified
+
+
+def _slips(counts: Counter[str]) -> dict[str, str]:
+    """In a tagset that is otherwise universal, rare tags such as NUON that can mean only one."""
+    strangers = [tag for tag in counts if tag not in UPOS]
+    if 4 * sum(counts[tag] for tag in strangers) > counts.total():
+        return {}
+    slips = {}
+    for tag in strangers:
+        meant = [right for right in UPOS if _is_slip(tag.upper(), right)]
+        if len(meant) == 1 and tag.lower() not in _USUAL:
+            right = counts[meant[0]]
+            if counts[tag] <= max(min(2, right), _SLIPS * right):
+                slips[tag] = meant[0]
+    # Where other tags of the user's own remain, these may be such too.
+    own = sum(counts[tag] > 2 for tag in strangers if tag not in slips)
+    return {} if own else slips
+
+
+def _is_slip(typed: str, tag: str) -> bool:
+    """Letters in another order, or one too many or too few; in a long tag, also a wrong one."""
+    if len(tag) < 3 or len(typed) < 3:
+        return False
+    if len(typed) == len(tag):
+        wrong = sum(a != b for a, b in zip(typed, tag, strict=True))
+        return sorted(typed) == sorted(tag) or (wrong == 1 and len(tag) > 3)
+    short, long = sorted([typed, tag], key=len)
+    return any(long[:i] + long[i + 1 :] == short for i in range(min(len(long), 6)))
+
+
+def _unify_case(counts: Counter[str]) -> dict[str, str]:
     """One spelling for tags such as `noun` and `NOUN`, unless the tagset mixes case by design."""
     spellings = defaultdict(list)
     for tag, _ in counts.most_common():
@@ -49,6 +109,4 @@ def unify_case(counts: Counter[str]) -> dict[str, str]:
             unified |= dict.fromkeys(group[1:], group[0])
         elif len(group) > 1 and len(spellings) < 60:
             log.warning("The tags %s differ only in case, and are kept apart.", ", ".join(group))
-    for tag, spelling in unified.items():
-        log.warning("The tag %s is read as %s.", tag, spelling)
     return unified

@@ -1,13 +1,22 @@
 """Word lists given with --lexicon: forms with their possible tags, and perhaps lemmas."""
 
+from collections import Counter
 from dataclasses import replace
+
+import numpy as np
 
 from simtag.formats import inputs, registry
 from simtag.formats.base import Reading
 from simtag.formats.corpus import tagset
+from simtag.formats.tables.tagmap import tag_map
+from simtag.formats.tagset import is_universal
+from simtag.system.errors import log
 from simtag.system.files import expand
 from simtag.system.paths import Paths
 from simtag.text.batch import Batch
+
+_OVERLAP = 0.5  # The share of the entries, or of the labels, whose tag the other side has too.
+_REPORTED = "other tagset"
 
 
 def read_word_lists(paths: Paths, reading: Reading) -> Batch:
@@ -18,7 +27,8 @@ def read_word_lists(paths: Paths, reading: Reading) -> Batch:
         found = inputs.format_of(source, reading)
         found = registry.named("tsv") if found.name == "text" else found
         if found.entries:
-            parts.append(found.entries(source, replace(reading, format=found.name)))
+            entries = found.entries(source, replace(reading, format=found.name))
+            parts.append(mapped.applied(entries) if (mapped := tag_map(reading)) else entries)
         else:
             parts += [job() for job in inputs.read(source, found, reading)]
     return Batch.chain(parts) if parts else Batch.of([])
@@ -26,7 +36,31 @@ def read_word_lists(paths: Paths, reading: Reading) -> Batch:
 
 def like_annotation(corpus: Batch, listed: Batch) -> Batch:
     """A list's tags in the annotation's case."""
-    spellings = {tag.upper(): tag for tag in tagset(corpus)}
     known = set(tagset(corpus))
+    spellings = {tag.upper(): tag for tag in sorted(known)}
     tags = listed.column("tag").map(lambda t: t if t in known else spellings.get(t.upper(), t))
-    return replace(listed, columns={**listed.columns, "tag": tags})
+    listed = replace(listed, columns={**listed.columns, "tag": tags})
+    _report_other_tagset(corpus, listed)
+    return listed
+
+
+def _report_other_tagset(corpus: Batch, listed: Batch) -> None:
+    """A list may well add tags to a few labels, or cover one word class, but not both at once."""
+    annotated, entries = (batch.column("tag") for batch in (corpus, listed))
+    annotated, entries = annotated[~annotated.blank()], entries[~entries.blank()]
+    if not len(annotated) or not len(entries) or _REPORTED in listed.understood:
+        return
+    shared = np.isin(entries.hashes(), annotated.hashes())
+    used = np.isin(annotated.hashes(), entries.hashes())
+    if shared.mean() >= _OVERLAP or used.mean() >= _OVERLAP or is_universal(tagset(corpus, listed)):
+        return
+    listed.understood[_REPORTED] = "yes"  # A curve trains many times on the same list.
+    log.warning(
+        "%s: its tags (%s) hardly overlap with the annotation's (%s), so they are learned as "
+        "further tags. Join the two with --tag-map FILE, a table of old tag and new tag.",
+        ", ".join(listed.names[:3]),
+        *(
+            ", ".join(tag for tag, _ in Counter(tags.tolist()).most_common(4))
+            for tags in (entries[~shared], annotated[~used])
+        ),
+    )

@@ -1,9 +1,11 @@
-"""Tables: a word and its tag in each row."""
+"""Tables: a word and its tag in each row, or running text in cells."""
 
 from functools import partial
 
-from simtag.formats.base import EXTRAS, MORPHOLOGY, Format, batchwise
-from simtag.formats.tables import lists, table
+from simtag.formats.base import CERTAIN, EXTRAS, MORPHOLOGY, UNLIKE, Format, batchwise
+from simtag.formats.tables import lists, reading, workbook, writing
+
+_HOLDS = {"tag", *MORPHOLOGY, *EXTRAS, "documents"}
 
 
 def _delimited(name: str, endings: tuple[str, ...], contents: str) -> Format:
@@ -12,17 +14,29 @@ def _delimited(name: str, endings: tuple[str, ...], contents: str) -> Format:
         name,
         endings,
         contents,
-        table.read,
-        partial(table.recognise, spreadsheet),
-        batchwise(partial(table.renderer, spreadsheet)),
-        {"tag", *MORPHOLOGY, *EXTRAS},
+        reading.read,
+        partial(reading.recognise, spreadsheet),
+        batchwise(partial(writing.renderer, spreadsheet)),
+        _HOLDS,
         entries=lists.entries,
     )
 
 
 FORMATS = [
     _delimited(
-        "tsv", (".tsv", ".tab"), "A word and its tag on each line; a blank line ends a sentence"
+        "tsv",
+        (".tsv", ".tab"),
+        "A [table](tables.md) with a word and its tag on each line; a blank line ends a sentence",
     ),
     _delimited("csv", (".csv",), "The same for spreadsheets"),
+    Format(
+        "xlsx",
+        (".xlsx",),
+        "The same as an [Excel workbook](tables.md#workbooks)",
+        reading.read,
+        lambda source, _: CERTAIN if workbook.is_workbook(source) else UNLIKE,
+        writing.write_workbook,
+        _HOLDS,
+        entries=lists.entries,
+    ),
 ]

@@ -31,11 +31,15 @@ class Dialect(NamedTuple):
             data = data.replace(b"\t\n", b"\n").replace(b"\n\t", b"\n").strip(b"\t")
         elif self.quoted:
             lines = byte_array(data if data.endswith(b"\n") else data + b"\n")
-            text, unclosed = quoting.unquote(lines, ord(self.separator), self.pairs)
+            text, unclosed, _ = quoting.unquote(lines, ord(self.separator), self.pairs)
             if whole and unclosed >= 0:
                 raise error_at(name, block.line + unclosed, UNCLOSED_QUOTE)
             data = text.tobytes()
         return Block(data, block.line)
+
+    def whole_rows(self, lines: bytes) -> int:
+        """The length of these lines, less any row that ends inside quotation marks."""
+        return quoting.unquote(byte_array(lines), ord(self.separator), self.pairs)[2]
 
     def from_tabs(self, text: bytes, numbers: bool = False) -> bytes:
         """From whole lines. With `numbers`, a spreadsheet may take -5 for a number."""
@@ -96,6 +100,8 @@ def _tabbed(lines: list[str], spreadsheet: bool) -> Dialect:
         or '""""' in cells
         or '","' in cells
         or all(x.endswith('"') for x in lines)
+        or any(cell[:1] == '"' and '""' in cell[1:-1] for cell in cells)
+        or ("text" in rows[0] and any("\n" in x for x in _QUOTED.findall("\n".join(lines))))
     )
     stray = any(re.fullmatch(r'"|"[^"]+"[^"]+', cell) for cell in cells)
     if (by_spreadsheet or spreadsheet) and not stray:

@@ -55,13 +55,15 @@ def _is_bare_separator(data: Array, start: int, separator: int) -> bool:
 
 
 @kernel
-def unquote(data: Array, separator: int, pairs: bool) -> tuple[Array, int]:
-    """The tab-separated text, and the first row with a quotation mark left open, or -1.
+def unquote(data: Array, separator: int, pairs: bool) -> tuple[Array, int, int]:
+    """The tab-separated text; the first row with a quotation mark left open, or -1; and the
+    length of the data up to a last row that ends inside a cell.
 
     `data` ends in a line break. With `pairs`, rows are known to have two cells.
     """
     text = np.empty(len(data) + 1, np.uint8)
-    i = cursor = row = row_start = 0
+    i = cursor = row = row_start = whole = 0
+    closed = True
     unclosed, last = -1, len(data) - 1
     while i <= last:
         start = cursor
@@ -95,8 +97,8 @@ def unquote(data: Array, separator: int, pairs: bool) -> tuple[Array, int]:
         text[cursor] = _LF if byte == _LF else _TAB
         i, cursor = i + 1, cursor + 1
         if byte == _LF:
-            row, row_start = row + 1, cursor
-    return text[:cursor], unclosed
+            row, row_start, whole = row + 1, cursor, i if closed else whole
+    return text[:cursor], unclosed, whole
 
 
 @kernel

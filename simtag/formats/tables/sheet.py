@@ -1,21 +1,17 @@
 """The sheet in which suggested words are annotated."""
 
 import codecs
-import json
 import os
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from simtag.formats.tables.answers import exact_copy
 from simtag.formats.tables.dialect import Dialect
 from simtag.formats.tables.rows import ENDINGS, tabbed
 from simtag.formats.tables.workbook_writing import new_workbook
 from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike, extension
 from simtag.system.replacing import write_atomically
-
-# What a spreadsheet takes for a number, a date or a truth value, or for its own mark of text.
-_CHANGEABLE = re.compile(r"(?i)(?=.*\d)\S+( \S+){0,3}|true|false|'.*")
 
 
 def refuse_existing_sheet(path: PathLike) -> None:
@@ -41,8 +37,8 @@ def write_sheet(
         header.append("place")
         rows = [[*row, item.get("place") or ""] for row, item in zip(rows, items, strict=True)]
     # A copy that no spreadsheet changes, from which 7 is read as 007 again.
-    exact = [_exact([item[key] for key in shown]) for item in items]
-    if ending != ".xlsx" and any(exact):
+    exact = [exact_copy([item[key] for key in shown]) for item in items]
+    if any(exact):
         header.append("exact")
         rows = [[*row, copy] for row, copy in zip(rows, exact, strict=True)]
     text = tabbed([header, *rows])
@@ -52,7 +48,3 @@ def write_sheet(
         data = codecs.BOM_UTF8 + Dialect("\t" if ending == ".tsv" else ",", True).from_tabs(text)
     with write_atomically(path) as stream:
         stream.write(data)
-
-
-def _exact(cells: list[str]) -> str:
-    return json.dumps(cells, ensure_ascii=False) if any(map(_CHANGEABLE.fullmatch, cells)) else ""

@@ -1,211 +1,197 @@
-"""A word and its tag on each line, between tabs, spaces, commas or semicolons."""
+"""A table: how its cells are separated, what its columns hold, and which rows hold words."""
 
-import codecs
 import re
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import base
-from simtag.formats.base import (
-    LIKELY,
-    MORPHOLOGY,
-    UNLIKE,
-    Columns,
-    Jobs,
-    Reading,
-    Writing,
-    most,
-)
+from simtag.formats.base import Reading
 from simtag.formats.grid import Grid
-from simtag.formats.tables import dialect
-from simtag.formats.tables.dialect import COMMAS, TABS, Dialect
-from simtag.formats.tables.roles import Roles, find_roles, places
-from simtag.system.files import Block, Source
-from simtag.text.batch import Batch
-from simtag.text.strings import Strings, byte_array
+from simtag.formats.tables import dialect, workbook
+from simtag.formats.tables.copying import cells_of as cells_of
+from simtag.formats.tables.copying import rewritten as rewritten
+from simtag.formats.tables.dialect import TABS, Dialect
+from simtag.formats.tables.headings import plain, role_of
+from simtag.formats.tables.roles import TAG_ROLES, Roles, find_roles
+from simtag.formats.tables.values import Column
+from simtag.formats.tables.workbook import Worksheet
+from simtag.system.errors import SimtagError, error_at, log
+from simtag.system.files import BLOCK_BYTES, Block, Source
+from simtag.text.strings import Strings
 
-_EMPTY_ROW = re.compile(rb"(?s).*\n[ \t,;]*\r?\n")
+_HEAD_ROWS = 2000
+_EMPTY_ROW = re.compile(rb"\n[ \t,;|]*+\r?\n")
+_TAIL_BYTES = 1 << 15  # A block's last sentence is first sought in this much of it.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
-    """What the beginning of a file shows about all of it."""
+    """What the beginning of a file or a worksheet shows about all of it."""
 
     name: str
     dialect: Dialect
     roles: Roles
-    width: int
+    head: list[list[str]]  # The first rows under the header that are not empty.
+    width: int  # Of the header, or else of most rows.
+    widest: int
+    sheet: Worksheet | None = None
 
     @classmethod
-    def of(cls, source: Source, reading: Reading) -> "Table":
-        source.refuse_other_kinds()
-        lines = source.head.split("\n")[:2000]
-        found = dialect.sniff("\n".join(lines), reading.format == "csv")
-        text = found.to_tabs(source.name, Block("\n".join(lines).encode(), 1), False).data.decode()
+    def of(
+        cls, name: str, head: str, style: Dialect, reading: Reading, sheet: Worksheet | None = None
+    ) -> "Table":
+        text = style.to_tabs(name, Block(head.encode(), 1), False).data.decode()
         rows = [[cell.strip() for cell in line.split("\t")] for line in text.split("\n")]
-        roles = find_roles(source.name, rows, reading.columns)
-        widths = Counter(len(row) for row in rows[max(roles.header_row, 0) :] if any(row))
-        return cls(source.name, found, roles, max(widths, key=widths.__getitem__, default=1))
+        roles = find_roles(name, rows, reading.columns, tagset=reading.tagset)
+        body = [row for row in rows[roles.header_row + 1 :] if any(row)]
+        widths = Counter(map(len, body))
+        width = max(len(roles.headings), max(widths, key=widths.__getitem__, default=1))
+        widest = max([width, *widths])
+        if sheet:
+            widest = int(Grid(name, Block(sheet.text, 1)).widths.max())
+        return cls(name, style, roles, body, width, widest, sheet)
+
+    def column(self, role: str) -> Column:
+        return Column(self.head, self.roles.columns[role])
+
+    def refuse_doubtful_header(self) -> None:
+        """A heading in the user's own language must not be learned as a tag."""
+        if not self.roles.headings and self.head and self.column("tag").may_be_headed():
+            word, tag = (self.roles.columns[role] for role in ("word", "tag"))
+            heading, name = (self.column(role).cells[0] for role in ("word", "tag"))
+            raise error_at(
+                self.name,
+                self.roles.header_row + 2,
+                f"if this row is a header, give --columns 'word={heading},tag={name}'; "
+                f"if it is a word and its tag, --columns word={word + 1},tag={tag + 1}",
+            )
 
     def cut(self, data: bytes) -> int:
-        match = _EMPTY_ROW.match(data)
-        end = match.end() if match else 0
-        inside_cell = self.dialect.quoted and data.count(b'"', 0, end) % 2
-        return base.or_any_line(0 if inside_cell else end, data)
+        """The length of the rows whose sentences have ended."""
+        roles = self.roles.columns
+        if "text" in roles or "before" in roles:
+            end = base.whole_lines(data)
+        else:
+            end = _last_empty_row(data) or self._last_new_label(data)
+        end = end or base.or_any_line(0, data)
+        quotes = np.frombuffer(data, np.uint8, end) == ord('"') if self.dialect.quoted else ()
+        return self.dialect.whole_rows(data[:end]) if np.count_nonzero(quotes) % 2 else end
 
-    def rows(self, block: Block) -> tuple[Grid, Array, Array]:
-        """The block's grid, its rows that hold words, and its empty rows."""
-        grid = Grid(self.name, self.dialect.to_tabs(self.name, block))
-        empty = grid.lines().lengths == 0
-        rows = np.flatnonzero(~empty)
-        return grid, rows[rows + block.line - 1 > self.roles.header_row], np.flatnonzero(empty)
+    def _last_new_label(self, data: bytes) -> int:
+        column = self.roles.columns.get("sentence")
+        end, last = base.whole_lines(data), ""
+        start, labelled = end, 0
+        while column is not None and start > max(0, end - _TAIL_BYTES):
+            line = data[(before := data.rfind(b"\n", 0, start - 1) + 1) : start]
+            cells = self.dialect.to_tabs(self.name, Block(line, 1), False).data.decode().split("\t")
+            if label := "".join(cells[column : column + 1]).strip():
+                if last and label != last:
+                    return labelled
+                last, labelled = label, before
+            start = before
+        return 0
+
+    def grid(self, block: Block) -> Grid:
+        return Grid(self.name, self.dialect.to_tabs(self.name, block))
+
+    def rows(self, grid: Grid) -> tuple[Array, Array]:
+        """The rows that hold words, and those that stand between sentences."""
+        skipped = grid.lines().lengths == 0
+        skipped[: max(self.roles.header_row + 2 - grid.first_line, 0)] = True
+        rows = np.flatnonzero(~skipped)
+        again = self._headers_among(grid, rows)
+        if len(again):
+            skipped[again] = True
+            rows = np.flatnonzero(~skipped)
+        return rows, np.flatnonzero(skipped)
+
+    def _headers_among(self, grid: Grid, rows: Array) -> Array:
+        """Where another table was pasted under this one."""
+        headings = self.roles.headings
+        names = [plain(heading) for heading in headings]
+        named = [i for i, name in enumerate(names) if name]
+        if len(named) < 2:
+            return rows[:0]
+        usual = {*headings, "word", "token", "form", "tag", "pos"} - {""}
+        cased = {x for name in usual for x in (name, name.lower(), name.upper(), name.title())}
+        known = Strings.of(list(cased))
+        # The tags' column first, since it leaves the fewest rows to look at.
+        for column in dict.fromkeys([self.roles.columns.get("tag", named[1]), *named[:2]]):
+            if column in named:
+                rows = rows[np.isin(grid.cells(rows, column).stripped().hashes(), known.hashes())]
+
+        def meaning(cell: str) -> str:
+            return role_of(cell) if role_of(cell) not in ("", "other") else plain(cell)
+
+        again = []
+        for row, line in zip(rows.tolist(), grid.cells(rows, 0, self.widest).tolist(), strict=True):
+            found = list(map(meaning, line.split("\t")))
+            pairs = [(a, b) for a, b in zip(found, map(meaning, headings), strict=False) if a and b]
+            if all(a == b for a, b in pairs):
+                again.append(row)
+            elif len(set(found) - {""}) > 1 and {"word", "text"} & set(found):
+                problem = "this second header has other columns; put its table in a file of its own"
+                raise error_at(self.name, grid.first_line + row, problem)
+        return np.array(again, np.int64)
 
 
 class TableOrigin(NamedTuple):
     table: Table
     grid: Grid
     rows: Array
+    positions: Array | None = None  # Of each row's word in the batch, unless they are in order.
 
 
-def read(source: Source, reading: Reading) -> Jobs:
-    table = Table.of(source, reading)
-    for block in source.blocks(table.cut):
-        yield partial(_parse, table, block, reading.annotated)
+def _last_empty_row(data: bytes) -> int:
+    for start in (max(len(data) - _TAIL_BYTES, 0), 0):
+        if ends := [match.end() for match in _EMPTY_ROW.finditer(data, start)]:
+            return ends[-1]
+    return 0
 
 
-def _parse(table: Table, block: Block, annotated: bool) -> Batch:
-    grid, rows, breaks = table.rows(block)
-    roles = table.roles.columns
-    words = grid.words(rows, roles["word"]).stripped()
-    columns = {k: grid.cells(rows, roles[k]).stripped() for k in ("tag", *MORPHOLOGY) if k in roles}
-    for cells in (words, *columns.values()) if table.dialect.quoted else ():
-        grid.refuse(rows[cells.contains("\x1e")], lambda _: dialect.UNCLOSED_QUOTE)
-    wordless = words.lengths == 0
-    for name in columns.keys() & {"tag", "upos"}:
-        grid.refuse(
-            rows[wordless & ~columns[name].blank()],
-            lambda _: "there is a tag but no word; fill in the word, or empty the row",
-        )
-    if wordless.any():
-        breaks = np.union1d(breaks, rows[wordless])
-        rows, words = rows[~wordless], words[~wordless]
-        columns = {name: cells[~wordless] for name, cells in columns.items()}
-    if annotated:
-        _check_widths(table, grid, rows)
-    if "sentence" in roles:
-        labels = grid.cells(rows, roles["sentence"]).stripped()
-        named = np.flatnonzero(labels.lengths)
-        breaks = np.union1d(breaks, rows[named[1:][np.diff(labels[named].hashes()) != 0]])
-    batch = Batch(
-        words,
-        base.sentence_offsets(rows, breaks),
-        columns,
-        names=[table.name],
-        lines=rows + block.line,
-        original=TableOrigin(table, grid, rows),
-    )
-    if annotated and "before" in roles and "after" in roles:
-        return _in_context(batch, *(grid.cells(rows, roles[k]) for k in ("before", "after")))
-    return batch
+def _head(text: str) -> str:
+    return "\n".join(text.split("\n", _HEAD_ROWS)[:_HEAD_ROWS])
 
 
-def _check_widths(table: Table, grid: Grid, rows: Array) -> None:
-    if (table.width > 1 and table.roles.header_row < 0) or table.width == 2:
-        grid.refuse(
-            rows[grid.widths[rows] == 1],
-            lambda _: (
-                "a word has no tag; put the separator and a tag after it, "
-                "or _ to mark a word left untagged"
-            ),
-        )
-    if table.dialect.separator != "\t":
-        grid.refuse(
-            rows[grid.cells(rows, table.width, len(grid.data)).stripped().lengths > 0],
-            lambda _: (
-                f"more than the usual {table.width} cells; a word that contains "
-                f"{table.dialect.separator!r} needs quotation marks in CSV, or a tab-separated file"
-            ),
-        )
+def tables_in(source: Source, reading: Reading) -> list[Table]:
+    """A text file's one table, or a workbook's worksheets that hold words."""
+    if not workbook.is_workbook(source):
+        source.refuse_other_kinds()
+        head = _head(source.head)
+        return [Table.of(source.name, head, dialect.sniff(head, reading.format == "csv"), reading)]
+    sheets, tables, problems = workbook.read(source), [], []
+    for sheet in sheets:
+        name = f"{source.name} [{sheet.title}]" if len(sheets) > 1 else source.name
+        head = _head(sheet.text[:BLOCK_BYTES].decode(errors="ignore"))
+        try:
+            tables.append(Table.of(name, head, TABS, reading, sheet))
+        except SimtagError as error:  # --columns names a heading of another worksheet.
+            problems.append(error)
+    if problems and not tables:
+        raise problems[0]
+    best = max(map(_evidence, tables), default=0) if reading.annotated else 1
+    chosen = [table for table in tables if _evidence(table) >= max(best, 1)] or tables[:1]
+    for sheet in sheets:
+        if not any(table.sheet is sheet for table in chosen):
+            log.info("%s: passed over the worksheet %r.", source.name, sheet.title)
+    return chosen
 
 
-def _in_context(batch: Batch, before: Strings, after: Strings) -> Batch:
-    """A sheet from `suggest`: each row is a sentence in which one word may have a tag."""
-    sides = zip(before.tolist(), batch.words.tolist(), after.tolist(), strict=True)
-    rows = [(left.split(), word, right.split()) for left, word, right in sides]
-    whole = Batch.of([[*left, word, *right] for left, word, right in rows])
-    chosen = whole.offsets[:-1] + np.array([len(left) for left, _, _ in rows], np.int64)
-    columns = {name: cells.spread(chosen, len(whole)) for name, cells in batch.columns.items()}
-    assert batch.lines is not None
-    lines = np.repeat(batch.lines, whole.sizes)
-    return replace(whole, columns=columns, names=batch.names, lines=lines)
+def _evidence(table: Table) -> int:
+    """2 if a worksheet plainly holds words and tags, 1 if words or text, and otherwise 0."""
+    headed = {role_of(heading) for heading in table.roles.headings} & {"word", "text"}
+    tags = [table.column(role) for role in TAG_ROLES if role in table.roles.columns]
+    if "word" in table.roles.columns and any(headed or x.is_usual_tags() for x in tags):
+        return 2
+    return int(bool(headed))
 
 
-def rewritten(grid: Grid, rows: Array, roles: Roles, width: int, columns: Columns) -> Array:
-    """The user's own table with the predicted columns filled in or added."""
-    if roles.header_row < 0:
-        columns = {
-            name: cells
-            for name, cells in base.in_order(columns).items()
-            if name in columns or name not in roles.columns
-        }
-    widest = max(width, int(grid.widths[rows].max(initial=0)))
-    where = places(roles.columns, list(columns), widest)
-    text = grid.rewritten(rows, {where[name]: cells for name, cells in columns.items()})
-    header = roles.header_row + 1 - grid.first_line
-    added = {place: Strings.of([name]) for name, place in where.items() if place >= widest}
-    if added and 0 <= header < len(grid.widths):
-        return Grid(grid.name, Block(text.tobytes(), 1)).rewritten(np.array([header]), added)
-    return text
-
-
-def cells_of(words: Strings, columns: Columns) -> list[Strings | str]:
-    """The pieces of a line of tab-separated cells."""
-    pieces: list[Strings | str] = [words]
-    for cells in base.in_order(columns).values():
-        pieces += ["\t", cells]
-    return pieces
-
-
-def renderer(spreadsheet: bool, writing: Writing) -> Callable[[Batch, Columns], Array]:
-    started = False
-
-    def write(batch: Batch, columns: Columns) -> Array:
-        nonlocal started
-        style, header = COMMAS if spreadsheet else TABS, b""
-        if isinstance(batch.original, TableOrigin):
-            table, grid, rows = batch.original
-            text = rewritten(grid, rows, table.roles, table.width, columns)
-            style = table.dialect if table.dialect.quoted == spreadsheet else style
-        else:
-            batch, columns = base.as_typed(batch, columns)
-            ends = base.line_ends(batch, "\n", "\n\n")
-            text = Strings.zip(len(batch), *cells_of(batch.words, columns), ends).data
-            header = style.from_tabs("\t".join(["word", *base.in_order(columns)]).encode() + b"\n")
-        if style == TABS:
-            return text
-        # Without the byte-order mark, Excel misreads UTF-8.
-        start = codecs.BOM_UTF8 + header if spreadsheet and not started else b""
-        started = True
-        return byte_array(start + style.from_tabs(text.tobytes()))
-
-    return write
-
-
-def recognise(spreadsheet: bool, source: Source, reading: Reading) -> int:
-    lines = source.lines
-    if not (reading.annotated or reading.tags_if_any):
-        columns = most(r"\S+\t\S+(\t.*)?", lines) or most(r"[^\s\w]+|\w+", lines)
-        return LIKELY if len(lines) > 2 and columns and not spreadsheet else UNLIKE
-    found = dialect.sniff("\n".join(lines), False)
-    separator = found.separator.strip(" ") or "\t"
-    cells = [cell.strip() for line in lines for cell in line.split(separator)]
-    prose = most(r"(\S+ +){2,}\S+", cells, 0.3) and not most(
-        r"\S+ +\S+ +\S+|.*\b[A-Z]{2,}\b.*", lines
-    )
-    return LIKELY if lines and not prose and found.quoted == spreadsheet else UNLIKE
+def blocks(table: Table, source: Source, whole: bool = False) -> Iterable[Block]:
+    if table.sheet:
+        return [Block(table.sheet.text, 1)]
+    return source.blocks((lambda _: 0) if whole else table.cut)

@@ -41,6 +41,9 @@ class TagMap:
             return self._exact.get(plain, tag)
         return self._folded.get(plain.casefold(), tag)
 
+    def knows(self, tag: str) -> bool:
+        return _plain(tag) in self._exact or _plain(tag).casefold() in self._folded
+
     def applied(self, batch: Batch) -> Batch:
         names = ["tag"] if "tag" in batch.columns else batch.columns.keys() & {"upos", "xpos"}
         columns = {**batch.columns, **{name: batch.columns[name].map(self) for name in names}}

@@ -40,7 +40,8 @@ class Worksheet(NamedTuple):
 
 def is_workbook(source: Source) -> bool:
     named = ".xlsx" in source.path.lower()[-10:]
-    return source.start.startswith(b"PK\x03\x04") and (named or b"xl/" in source.start[:4096])
+    inside = b"xl/work" in source.start and b"word/" not in source.start
+    return source.start.startswith(b"PK\x03\x04") and (named or inside)
 
 
 def read(source: Source) -> list[Worksheet]:

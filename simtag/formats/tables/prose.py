@@ -1,0 +1,72 @@
+"""Tables whose cells hold running text: a document in each row, or numbered sentences."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from simtag.formats import passages
+from simtag.formats.base import Jobs, Reading
+from simtag.formats.passages import Passage
+from simtag.formats.tables.headings import role_of
+from simtag.formats.tables.quoting import show
+from simtag.formats.tables.table import Table
+from simtag.system.files import Block
+from simtag.text.tokenizer import Layout
+
+# A line as in the Leipzig Corpora Collection.
+NUMBERED = r"\d+\t(?:(?:[^\t ]++ ){2}[^\t]*+|[^\t]{20,}+)"
+_INNER_END = re.compile(r"\w{3}[.!?] [^\W\d]").search
+
+
+def jobs(table: Table, blocks: Iterable[Block], reading: Reading) -> Jobs:
+    first = table.head[0] if table.head else []
+    numbered = not table.roles.headings and table.width == 2 and first[0].isdecimal()
+    # Where some rows have several sentences, the numbers are those of paragraphs or verses.
+    if numbered and not any(reading.layout) and table.column("text").share(_INNER_END) < 0.1:
+        reading = replace(reading, layout=Layout(sentence_per_line=True))
+    return passages.jobs(table.name, _passages(table, blocks, numbered, reading), reading)
+
+
+def _keys(table: Table) -> list[str]:
+    """What each column's cells are called as metadata."""
+    headings = [*table.roles.headings, *[""] * table.widest][: table.widest]
+    keys: list[str] = []
+    for number, heading in enumerate(headings, 1):
+        keys.append(heading if heading and heading not in keys else f"column{number}")
+    ids = [i for i, heading in enumerate(headings) if role_of(heading) in ("id", "document")]
+    if "id" not in keys and (ids or not table.roles.headings):
+        keys[ids[0] if ids else 0] = "id"
+    return keys
+
+
+def _passages(
+    table: Table, blocks: Iterable[Block], numbered: bool, reading: Reading
+) -> Iterator[Passage]:
+    keys, column = _keys(table), table.roles.columns["text"]
+    for block in blocks:
+        grid = table.grid(block)
+        rows, _ = table.rows(grid)
+        if table.roles.headings and table.dialect.separator != "\t":
+            grid.refuse(
+                rows[grid.cells(rows, table.width, len(grid.data)).stripped().lengths > 0],
+                lambda _: "more cells than headings; put quotation marks around the text",
+            )
+        texts = grid.cells(
+            rows,
+            column,
+            None
+            if table.dialect.quoted or table.sheet or column + 1 < table.width
+            else len(grid.data),
+        ).tolist()
+        others = [i for i in range(len(keys)) if i != column and not reading.as_raw]
+        cells = {keys[i]: grid.cells(rows, i).stripped().tolist() for i in others}
+        for row, text in enumerate(texts):
+            about = {key: show(values[row]) for key, values in cells.items() if values[row]}
+            if numbered or table.width == 1:
+                yield Passage(show(text), None, about)
+            elif text.strip():
+                opening, *rest = (
+                    [text] if reading.layout.wrapped else show(text).strip().split("\n")
+                )
+                yield Passage(show(opening), {"id": str(rows[row] + grid.first_line), **about})
+                yield from map(Passage, rest)
