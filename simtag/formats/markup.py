@@ -20,7 +20,7 @@ _SAFE: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "st
 _PROLOG = r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*(?:\[.*?\]\s*)?>)*+"
 _ROOT = re.compile(rf"{_PROLOG}<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL | re.IGNORECASE)
 # Prose packs to a third and the dullest markup to a hundredth; only a bomb packs much further.
-_BOMB_RATIO, _BOMB_BYTES = 400, 100_000_000
+_BOMB_RATIO, _BOMB_BYTES = 200, 20_000_000
 
 
 def root_name(source: Source) -> str:
@@ -46,11 +46,23 @@ def _explained(name: str) -> Iterator[None]:
         raise error_at(name, error.lineno or 1, problem) from None
 
 
+def joined(name: str, chunks: Iterable[bytes], limit: int) -> bytes:
+    """For what cannot be streamed. A packed file may be far larger than it looks."""
+    held, size = [], 0
+    for chunk in chunks:
+        held.append(chunk)
+        if (size := size + len(chunk)) > limit:
+            raise SimtagError(f"{name}: larger than the limit of {limit // 10**6:,} MB; split it")
+    return b"".join(held)
+
+
 def parse(name: str, chunks: Iterable[bytes]) -> "_ElementTree":
     from lxml import etree
 
     with _explained(name):
-        return etree.fromstring(b"".join(chunks), etree.XMLParser(**_SAFE)).getroottree()
+        return etree.fromstring(
+            joined(name, chunks, limits.ZIP_BYTES), etree.XMLParser(**_SAFE)
+        ).getroottree()
 
 
 def checked(name: str, chunks: Iterable[bytes], **options: Any) -> Iterator[bytes]:
@@ -78,7 +90,7 @@ def entities(name: str, prolog: bytes) -> dict[str, str | None]:
 
     if b"<!ENTITY" not in prolog:
         return {}
-    parser = etree.XMLParser(encoding="utf-8", **_SAFE | {"resolve_entities": False})
+    parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True)
     with _explained(name):
         about: Any = etree.fromstring(prolog + b"<root/>", parser).getroottree().docinfo
     declared = about.internalDTD.entities() if about.internalDTD is not None else []
@@ -100,16 +112,17 @@ def finished(name: str, chunks: Iterable[bytes], tags: Sequence[str]) -> Iterato
 @contextmanager
 def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
     """Damage that shows while it is open is reported too."""
-    packed = b"".join(source.raw)
+    packed = joined(source.name, source.raw, limits.UNPACKED_BYTES)
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > limits.ZIP_BYTES:
+            members = archive.infolist()
+            if sum(member.file_size for member in members) > limits.ZIP_BYTES:
                 raise SimtagError(
                     f"{source.name}: unpacks to more than the limit of "
                     f"{limits.ZIP_BYTES // 10**6:,} MB; split it, or save it as text"
                 )
-            if unpacked > max(_BOMB_BYTES, _BOMB_RATIO * len(packed)):
+            dense = (x for x in members if x.file_size > _BOMB_RATIO * x.compress_size)
+            if sum(member.file_size for member in dense) > _BOMB_BYTES:
                 raise SimtagError(
                     f"{source.name}: unpacks to over {_BOMB_RATIO} times its size, which is past "
                     "the limit for a document; save it again, or as text"

@@ -1,5 +1,14 @@
 """Running text in markup."""
 
-from simtag.formats.base import Format
+from simtag.formats.documents import office, tei, usfm, web, wiki
 
-FORMATS: list[Format] = []
+FORMATS = [
+    web.FORMAT,
+    office.DOCX,
+    office.ODT,
+    usfm.FORMAT,
+    wiki.DUMP,
+    wiki.EXTRACTED,
+    tei.XML,
+    tei.TEI,
+]
