@@ -6,9 +6,9 @@ from typing import Annotated, TypedDict
 from simtag.system.keywords import About
 
 # A rarer word has so few contexts that one of them, shared by chance, outscores true neighbours.
-MIN_COUNT = 1
+MIN_COUNT = 5
 # One phrase gives two contexts, so the third is the first sign of a likeness beyond that phrase.
-MIN_SHARED = 1
+MIN_SHARED = 3
 # Two rare words that met once or twice have the highest logDice of all.
 MIN_TOGETHER = 3
 _POSITIVE = range(1, 2**31)
