@@ -75,7 +75,7 @@ class Chooser:
         self._options = complete({"seed": seed, "skip": COLUMNS})
         self._evidence = Evidence(resources.raw, text, tokenizer=tokenizer)
         self._slots, self._ids = self._evidence.spelling.type_slots(text.words)
-        self._classes = classes_of(self._evidence.spelling, self._slots)[self._ids]
+        self._classes = classes_of(self._slots)[self._ids]
         self._types = Types(text, self._slots, self._ids, self._evidence.space())
         self._settled_at_first = ~self.settled(Strings.repeat("_", len(text))).blank()
 

@@ -26,7 +26,7 @@ class Types:
         """`slots` and `ids` are the text's `type_slots`."""
         rows, starts = space.rows(slots), text.offsets[:-1]
         capital = (slots[:, s.CASE] >= s.CAPITALISED)[ids]
-        capital[starts] &= space.capital_rate(rows[ids[starts]]) > 0.5
+        capital[starts] &= space.capital_rate(space.tallies[rows[ids[starts]]]) > 0.5
         self.of_tokens, firsts = Index().add(slots[ids, s.KEY] + capital)
         self.uses = np.bincount(self.of_tokens)
         vectors = space.embed(slots[ids[firsts]], rows[ids[firsts]])

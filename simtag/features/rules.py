@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
 from logdice.compiled import Array, kernel
 from simtag.features.lexicon import Lexicon
 from simtag.formats.tagset import is_universal
-from simtag.text.hashing import Index
-from simtag.text.spelling import CHARACTERS, KEY, Spelling
+from simtag.system.archive import checked
+from simtag.text import characters as c
+from simtag.text.spelling import KEY, KINDS
 from simtag.text.strings import Strings
 
 # The classes of words, each with its universal tag.
@@ -20,10 +20,7 @@ NO_RULE = -1
 # A class takes a tag that this share of its labelled words have. With less, the model decides.
 AGREEMENT = 0.8
 # Unicode calls these punctuation, but they stand for words, and annotators tag them variously.
-_READ_ALOUD = Strings.of([*"%‰٪％&@#§¶*"])
-# A word for each mixture of the kinds of character that the CHARACTERS slot tells apart.
-_MARKS = ["".join(marks) for size in (1, 2, 3) for marks in combinations(",-'", size)]
-_EXAMPLES = Strings.of([*_MARKS, *(f"1{marks}1" for marks in ["", *_MARKS])])
+_READ_ALOUD = [*"%‰٪％&@#§¶*"]
 
 
 def universal_tags(tags: Sequence[str], offered: Sequence[str] = ()) -> list[str]:
@@ -32,13 +29,13 @@ def universal_tags(tags: Sequence[str], offered: Sequence[str] = ()) -> list[str
     return wanted if is_universal([*tags, *offered]) else []
 
 
-def classes_of(spelling: Spelling, slots: Array) -> Array:
+def classes_of(slots: Array) -> Array:
     """Each word's number in CLASSES, or NO_RULE."""
-    kinds = spelling.slots(_EXAMPLES)[:, CHARACTERS]
-    found = np.full(len(slots), NO_RULE)
-    for number, examples in enumerate(np.split(kinds, [len(_MARKS)])):
-        found[Index(examples).find(slots[:, CHARACTERS]) >= 0] = number
-    found[Index(spelling.slots(_READ_ALOUD)[:, KEY]).find(slots[:, KEY]) >= 0] = NO_RULE
+    kinds = slots[:, KINDS]
+    unlettered = (kinds != 0) & (kinds & (c.LETTER | c.SYMBOL) == 0)
+    found = np.where(unlettered, kinds & c.DIGIT != 0, NO_RULE)
+    marks = np.flatnonzero(found == 0)
+    found[marks[np.isin(slots[marks, KEY], Strings.of(_READ_ALOUD).hashes())]] = NO_RULE
     return found
 
 
@@ -53,7 +50,7 @@ class Rules:
     def of(cls, lexicon: Lexicon, names: list[str], universal: Sequence[str]) -> "Rules":
         """A `universal` tag holds until most words of its class, and two, have other labels."""
         keys, chosen = lexicon.keys, []
-        classes = classes_of(lexicon.spelling, lexicon.spelling.slots(keys.words))
+        classes = classes_of(lexicon.spelling.slots(keys.words))
         for number, usual in enumerate(CLASSES.values()):
             members = np.flatnonzero(classes == number)
             given = keys.counts[members].argmax(axis=1)
@@ -72,18 +69,17 @@ class Rules:
                 chosen.append(int(votes.argmax()))
             else:
                 chosen.append(NO_RULE)
-        return cls(lexicon, np.array(chosen))
+        return cls(lexicon, np.array(chosen, np.int32))
 
     @classmethod
     def none(cls, lexicon: Lexicon) -> "Rules":
-        return cls(lexicon, np.full(len(CLASSES), NO_RULE))
+        return cls(lexicon, np.full(len(CLASSES), NO_RULE, np.int32))
 
     @classmethod
     def from_state(cls, tags: Array, lexicon: Lexicon) -> "Rules":
-        fits = tags.shape == (len(CLASSES),) and tags.dtype.kind == "i"
-        if not fits or tags.min() < NO_RULE or tags.max() >= lexicon.size:
-            raise ValueError("a rule names no tag")
-        return cls(lexicon, tags)
+        return cls(
+            lexicon, checked(tags, (np.int32, np.int64), (len(CLASSES),), NO_RULE, lexicon.size)
+        )
 
     @cached_property
     def _by_class(self) -> Array:
@@ -91,7 +87,7 @@ class Rules:
 
     def describe(self, slots: Array) -> Array:
         """Each word's tag, or NO_RULE. Its own labels and list entries outrank its class."""
-        tags = self._by_class[classes_of(self.lexicon.spelling, slots)]
+        tags = self._by_class[classes_of(slots)]
         ruled = np.flatnonzero(tags != NO_RULE)
         own = self.lexicon.counts(slots[ruled]) > 0
         count = own.sum(axis=1)

@@ -10,6 +10,7 @@ from simtag.features.hints import Hints
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import Rules
+from simtag.features.speller import Speller
 from simtag.methods.options import Options
 from simtag.raw.evidence import Evidence
 from simtag.raw.space import Space
@@ -69,6 +70,10 @@ class Method(Protocol):
 
     def state(self) -> State:
         """What `from_state` needs. An object that occurs twice in a model is saved once."""
+
+    @property
+    def speller(self) -> Speller:
+        """Gives words their slots, with variant spellings resolved."""
 
     def describe(self, slots: Array) -> Table:
         """Rows for the words with these `spelling` slots."""

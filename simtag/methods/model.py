@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.features.cache import TypeCache
+from simtag.features.cache import WordCache
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import Rules, enforce
 from simtag.learning import chain
 from simtag.methods.base import Method, Table, Training
 from simtag.methods.registry import method_class, train_method
-from simtag.system.archive import State
+from simtag.system.archive import State, require
 from simtag.text.hashing import Index
 from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
@@ -68,9 +68,8 @@ class Model:
         lexicon = Lexicon(spelling, *state["lexicon"])
         limits = Limits(Lexicon(spelling, *state["limits"])) if state["limits"] else None
         method = method_class(state["name"]).from_state(state["method"], lexicon)
-        rules = None if state.get("rules") is None else Rules.from_state(state["rules"], lexicon)
-        if len(state["tags"]) != lexicon.size or (limits and limits.listed.size != lexicon.size):
-            raise ValueError("the tags do not fit the lexicon")
+        rules = None if state["rules"] is None else Rules.from_state(state["rules"], lexicon)
+        require(len(state["tags"]) == lexicon.size == (limits.listed if limits else lexicon).size)
         return cls(state["name"], state["tags"], lexicon, limits, method, rules)
 
     @cached_property
@@ -79,14 +78,14 @@ class Model:
 
     def spell(self, words: Strings) -> Array:
         """The slots by which the model knows these words."""
-        return self.lexicon.spelling.slots(words)
+        return self.method.speller.slots(words)
 
     def numbers(self, tags: Strings) -> Array:
         """Each tag's number, or UNTAGGED if the model lacks it."""
         return Index(self.names.hashes()).find(tags.hashes())
 
     @cached_property
-    def _cache(self) -> TypeCache:
+    def _cache(self) -> WordCache:
         # No reference back to self, so that a dropped model's rows are freed at once.
         method, limits, rules = self.method, self.limits, self.rules
 
@@ -94,13 +93,13 @@ class Model:
             limited = (limits.rows(slots),) if limits else ()
             return *method.describe(slots), *limited, *((rules.describe(slots),) if rules else ())
 
-        return TypeCache(self.lexicon.spelling.slots, describe)
+        return WordCache(method.speller, describe)
 
     def predict(
         self, words: Strings, offsets: Array, given: Array | None = None, ranks: int = 0
     ) -> Prediction:
         """`given` tags are kept, and steer their neighbours."""
-        table, ids = self._cache.lookup(words)
+        table, ids = self._cache.lookup(words, offsets)
         if len(ids) <= _TOKENS_AT_ONCE:
             return self._predict(table, ids, offsets, given, ranks)
         marks = np.searchsorted(offsets, np.arange(0, len(ids), _TOKENS_AT_ONCE))

@@ -140,7 +140,7 @@ def train(
     listed = resources.listed
     if not len(corpus) and not len(listed):
         raise SimtagError("nothing to learn from; give an annotated file, or --lexicon")
-    corpus = annotation.with_tags(corpus, options["tag_column"])
+    corpus = annotation.without_strays(corpus, annotation.with_tags(corpus, options["tag_column"]))
     listed = like_annotation(corpus, annotation.with_tags(listed, options["tag_column"]))
     if options["basic_tokens"] and len(corpus):
         corpus = basic_tokens(corpus)

@@ -1,0 +1,1 @@
+"""Learning from the annotation of a related language."""
