@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import zipfile
 
 import pytest
@@ -42,8 +43,7 @@ def refusal(outcome):
 )
 def test_bad_annotation(cli, write, tmp_path, name, content, expected):
     message = refusal(cli("train", write(name, content), "-o", tmp_path / "model", fails=True))
-    with pytest.raises(SimtagError, match=expected):
-        raise SimtagError(message)
+    assert re.search(expected, message)
     assert name in message and not (tmp_path / "model").exists()
 
 

@@ -16,6 +16,7 @@ from simtag.system.errors import SimtagError, error_at
 from simtag.system.files import Source, encoding_named
 from simtag.system.keywords import check_choices, only
 from simtag.system.paths import PathLike
+from simtag.text.appending import whole_strings
 from simtag.text.batch import NO_MULTIWORDS, Batch
 from simtag.text.strings import Strings, offsets_of, ranges
 from simtag.text.tokenizer import PARAGRAPHS, Layout, Tokenizer
@@ -98,6 +99,11 @@ class Reading:
             given["tag_map"],
             Layout(**only(LayoutOptions, given)),
         )
+
+    @property
+    def outlined(self) -> bool:
+        """Whether `Batch.sections` is wanted, where it takes time to read."""
+        return not (self.annotated or self.as_raw or self.written_back)
 
     def for_others(self) -> "Reading":
         """For the files of options such as --raw, which --from and --columns do not describe."""
@@ -201,10 +207,7 @@ def line_ends(batch: Batch, ordinary: str, last: str) -> Strings:
     """What follows each word: `last` at the end of a sentence."""
     choice = np.zeros(len(batch), np.intp)
     choice[batch.offsets[1:] - 1] = 1
-    texts = [ordinary.encode(), last.encode()]
-    offsets = offsets_of([len(text) for text in texts])
-    data = np.frombuffer(bytearray(b"".join(texts)), np.uint8)
-    return Strings(data, offsets[choice], offsets[choice + 1])
+    return whole_strings([ordinary, last])[choice]
 
 
 def in_order(columns: Columns) -> Columns:

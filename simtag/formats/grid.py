@@ -8,7 +8,8 @@ from logdice.compiled import Array, helper, kernel
 from simtag.formats.base import check_token_lengths
 from simtag.system.errors import error_at
 from simtag.system.files import Block
-from simtag.text.strings import Strings, byte_array, copy_bytes
+from simtag.text.appending import SLACK, append_bytes, pooled
+from simtag.text.strings import Strings, byte_array
 
 _TAB, _LF, _CR = b"\t\n\r"
 
@@ -17,7 +18,7 @@ class Grid:
     def __init__(self, name: str, block: Block) -> None:
         self.name, self.first_line = name, block.line
         # A missing last line break is supplied, so that files can follow each other.
-        text = block.without_marks()
+        self.text = text = block.without_marks()
         self.data = byte_array(text if text.endswith(b"\n") else text + b"\n")
         self._stops, self._first_stop = _index(self.data)
         self.widths = np.diff(self._first_stop)
@@ -43,14 +44,10 @@ class Grid:
 
     def rewritten(self, rows: Array, values: dict[int, Strings]) -> Array:
         """The text with new values in some columns of these rows, which grow if need be."""
-        columns = sorted(values)
-        pool = np.concatenate([values[column].data for column in columns])
-        starts, ends = np.empty((2, len(columns), len(rows)), np.int64)
-        shift = 0
-        for i, column in enumerate(columns):
-            starts[i], ends[i] = values[column].starts + shift, values[column].ends + shift
-            shift += len(values[column].data)
-        size = len(self.data) + int((ends - starts).sum()) + len(rows) * columns[-1]
+        if not (columns := sorted(values)):
+            return self.data
+        pool, starts, ends = pooled([values[column] for column in columns], len(rows))
+        size = len(self.data) + int((ends - starts).sum()) + len(rows) * columns[-1] + SLACK
         cells = self.data, self._stops, self._first_stop
         return _rewrite(*cells, rows, np.array(columns), pool, starts, ends, size)
 
@@ -115,10 +112,10 @@ def _rewrite(
         width = first_stop[rows[i] + 1] - first_stop[rows[i]]
         for k in range(len(columns)):
             start, end = _span(data, stops, first_stop, rows[i], columns[k])
-            cursor = copy_bytes(text, cursor, data, copied, start)
+            cursor = append_bytes(text, cursor, data, copied, start)
             while width <= columns[k]:
                 text[cursor] = _TAB
                 cursor, width = cursor + 1, width + 1
-            cursor = copy_bytes(text, cursor, pool, starts[k, i], ends[k, i])
+            cursor = append_bytes(text, cursor, pool, starts[k, i], ends[k, i])
             copied = end
-    return text[: copy_bytes(text, cursor, data, copied, len(data))]
+    return text[: append_bytes(text, cursor, data, copied, len(data))]

@@ -13,6 +13,7 @@ from simtag.system.paths import PathLike, extension
 FORMATS = [
     text.FORMAT,
     conllu.FORMAT,
+    conllu.PLUS,
     *field.FORMATS,
     *documents.FORMATS,
     jsonl.FORMAT,

@@ -1,12 +1,13 @@
 """Documents and paragraphs on their way from a file to a writer."""
 
 import os
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 
 from simtag.formats.base import Jobs
 from simtag.system.paths import shown
-from simtag.text.batch import NO_SECTIONS, Batch
+from simtag.text.batch import NO_SECTIONS, Batch, Sections
 
 
 def in_document(jobs: Jobs, name: str, several: bool) -> Jobs:
@@ -31,3 +32,25 @@ def _named(job: Callable[[], Batch], name: str, opens: bool, several: bool) -> B
             documents[first] = about | {"file": about.get("file", name)}
     batch.sections = sections._replace(documents=documents)
     return batch
+
+
+class Outline:
+    """Follows the sections of one output from batch to batch."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, str] | None = None
+
+    def of(self, batch: Batch) -> Sections:
+        """A document that begins after a batch's last sentence belongs to the next batch."""
+        documents, paragraphs, about = batch.sections or NO_SECTIONS
+        documents = dict(sorted(documents.items()))
+        if self._waiting is not None:
+            documents = {0: self._waiting} | documents
+        count = len(batch.offsets) - 1
+        self._waiting = documents.pop(count, None)
+        return Sections(documents, paragraphs[paragraphs < count], about)
+
+
+def one_line(value: object) -> str:
+    """Metadata as it can stand in a comment or an attribute."""
+    return unicodedata.normalize("NFC", " ".join(str(value).split()))

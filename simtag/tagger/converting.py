@@ -4,14 +4,18 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Unpack
 
-from simtag.formats.base import CHOICES, MORPHOLOGY, Columns, Format, Reading, Results, Writing
+import numpy as np
+
+from simtag.formats.base import CHOICES, MORPHOLOGY, Columns, Format, Reading, Writing
 from simtag.formats.options import TextOptions
+from simtag.formats.tagset import is_universal
 from simtag.system.errors import log
 from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.tagger.streaming import Stream
 from simtag.text.batch import Batch
 
+_UNIVERSAL = 0.9  # The share of words with universal tags that still allows for slips.
 _NAMES = {
     "tag": "tags",
     "lemma": "lemmas",
@@ -21,6 +25,10 @@ _NAMES = {
     "multiwords": "multiword tokens",
     "spacing": "which words have no space between them",
     "documents": "documents and their metadata",
+    "syntax": "dependencies",
+    "misc": "MISC",
+    "columns": "further columns",
+    "keys": "further keys of tokens",
     CHOICES: "competing analyses",
 }
 
@@ -47,13 +55,13 @@ def convert(
     """
     lost: dict[str, dict[str, None]] = defaultdict(dict)
 
-    def watch(format: Format, results: Results) -> Results:
-        for batch, _ in results:
-            columns = _own_columns(batch, format)
-            missing = (_NAMES[x] for x in _contents(batch, columns) if x not in format.holds)
-            if not format.edits_copy:
-                lost[format.name] |= dict.fromkeys([*missing, *_extras_lost(batch, format)])
-            yield batch, {k: v for k, v in columns.items() if k == "tag" or k in format.holds}
+    def watch(source: Format, format: Format, batch: Batch, _: Columns) -> Columns:
+        columns = _own_columns(batch, format)
+        if source is not format:
+            missing = [_NAMES.get(x, x) for x in _contents(batch, columns) if x not in format.holds]
+            missing += [f"all else in the {source.name} file"] * source.edits_copy
+            lost[format.name] |= dict.fromkeys(missing)
+        return {k: v for k, v in columns.items() if k == "tag" or k in format.holds}
 
     reading = replace(Reading.of(options), tags_if_any=True, live=True)
     stream = Stream(lambda batch: {}, reading, Writing(guessed=False), to, force, watch)
@@ -67,8 +75,20 @@ def convert(
 def _own_columns(batch: Batch, format: Format) -> Columns:
     names = [name for name in ("tag", *MORPHOLOGY) if name in batch.columns]
     filled = {name: batch.columns[name] for name in names if not batch.columns[name].blank().all()}
+    if "syntax" in format.holds:  # CoNLL-U has a column for each kind of tag.
+        if "tag" in filled:
+            filled[_column_for(filled)] = filled.pop("tag")
+        return {"tag": filled.pop("upos", batch.column("upos")), **filled}
     main = next((name for name in ("tag", "upos", "xpos") if name in filled), "tag")
     return {"tag": filled.pop(main, batch.column("tag")), **filled}
+
+
+def _column_for(columns: Columns) -> str:
+    if "upos" in columns or "xpos" in columns:
+        return "xpos" if "upos" in columns else "upos"
+    tags, numbers = columns["tag"][~columns["tag"].blank()].distinct()
+    universal = np.array([is_universal([tag]) for tag in tags.tolist()])
+    return "upos" if universal[numbers].mean() > _UNIVERSAL else "xpos"
 
 
 def _contents(batch: Batch, columns: Columns) -> list[str]:
@@ -81,8 +101,5 @@ def _contents(batch: Batch, columns: Columns) -> list[str]:
         CHOICES: not batch.column(CHOICES).blank().all(),
     }
     filled = [name for name, cells in columns.items() if not cells.blank().all()]
-    return filled + [name for name, there in found.items() if there]
-
-
-def _extras_lost(batch: Batch, format: Format) -> list[str]:
-    return []
+    unread: list[str] = getattr(batch.original, "unread", list)()
+    return filled + unread + [name for name, there in found.items() if there]

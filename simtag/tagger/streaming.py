@@ -56,8 +56,8 @@ class Stream:
     writing: Writing
     to: str | None
     force: bool
-    # Sees what is about to be written, and in which format.
-    watch: Callable[[Format, Results], Results] = lambda format, results: results
+    # Has the last word on a batch's columns, knowing the formats of its input and its output.
+    adapt: Callable[[Format, Format, Batch, Columns], Columns] | None = None
     _words: int = 0
     _formats: list[Format] = field(default_factory=list)  # Of the inputs opened so far.
 
@@ -92,7 +92,7 @@ class Stream:
             self._parts(chain([first], opened)) as parts,
         ):
             assert format.write
-            format.write(self.watch(format, map(_result, parts)), stream, self.writing)
+            format.write(self._results(format, parts), stream, self.writing)
             if not self._words and output not in (None, "-"):
                 raise SimtagError(f"{named}: holds no words, so nothing was written; check it")
 
@@ -106,8 +106,17 @@ class Stream:
                 mark = self._mark(path, source)
                 with replacing(path, format.name, self.force, mark, folder.kept) as stream:
                     assert format.write
-                    format.write(self.watch(format, map(_result, own_parts)), stream, self.writing)
+                    format.write(self._results(format, own_parts), stream, self.writing)
         folder.report()
+
+    def _results(self, format: Format, parts: Iterable[Part]) -> Results:
+        def result(part: Part) -> tuple[Batch, Columns]:
+            number, batch, columns = part
+            if self.adapt:
+                columns = self.adapt(self._formats[number], format, batch, columns)
+            return batch, columns
+
+        return map(result, parts)
 
     def _mark(self, output: PathLike | None, sources: list[str]) -> str | None:
         """A converted file is a mere copy only where it would be read with its source."""
@@ -147,7 +156,9 @@ class Stream:
         """Small files are annotated together, and stay together where the output allows."""
         parts = []
         parsed = [(piece.number, piece.job()) for piece in bundle]
-        for _, group in groupby(parsed, lambda item: inputs.likeness(item[1])):
+        for _, group in groupby(
+            parsed, lambda x: (self._formats[x[0]].name, inputs.likeness(x[1]))
+        ):
             numbers, batches = zip(*group, strict=True)
             together = len(batches) == 1 or (not self._apart and all(map(inputs.can_join, batches)))
             whole = inputs.joined(batches) if together else Batch.chain(batches)
@@ -159,10 +170,6 @@ class Stream:
                 parts.append(Part(number, batch, own))
                 start += len(batch)
         return parts
-
-
-def _result(part: Part) -> tuple[Batch, Columns]:
-    return part.batch, part.columns
 
 
 def _in_order(

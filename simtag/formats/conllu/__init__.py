@@ -1,0 +1,55 @@
+"""CoNLL-U and CoNLL-U Plus. A file is written back with only the predictions changed."""
+
+import re
+from functools import partial
+
+from simtag.formats.base import (
+    CERTAIN,
+    EXTRAS,
+    MORPHOLOGY,
+    UNLIKE,
+    Format,
+    Reading,
+    batchwise,
+    most,
+)
+from simtag.formats.conllu.objects import token_lists
+from simtag.formats.conllu.reading import ANNOTATION, MISC, USUAL, declared_fields, parse, read
+from simtag.formats.conllu.writing import Renderer
+from simtag.system.files import Source
+
+__all__ = ["ANNOTATION", "FORMAT", "MISC", "PLUS", "parse", "token_lists"]
+
+
+def _recognise(source: Source, reading: Reading) -> int:
+    if "\t" not in source.head and "#" not in source.head:
+        return UNLIKE
+    body = [line for line in source.lines if not line.startswith("#")]
+    rows = most(r"\d+([-.]\d+)?(\t[^\t]*){9}", body, 0.4)
+    return CERTAIN if rows or re.match(r"\s*# (sent_id|newdoc)\b", source.head) else UNLIKE
+
+
+def _recognise_plus(source: Source, reading: Reading) -> int:
+    fields = declared_fields(source.head)
+    return UNLIKE if fields is None else CERTAIN if fields == USUAL else 2 * CERTAIN
+
+
+_HOLDS = {"tag", *MORPHOLOGY, *EXTRAS, "multiwords", "spacing", "documents", "syntax", "misc"}
+FORMAT = Format(
+    "conllu",
+    (".conllu",),
+    "Universal Dependencies",
+    read,
+    _recognise,
+    batchwise(partial(Renderer, False)),
+    _HOLDS,
+)
+PLUS = Format(
+    "conllup",
+    (".conllup", ".cupt"),
+    "CoNLL-U Plus, whose first line names the columns",
+    read,
+    _recognise_plus,
+    batchwise(partial(Renderer, True)),
+    {*_HOLDS, "columns"},
+)

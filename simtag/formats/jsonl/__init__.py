@@ -1,0 +1,19 @@
+"""JSON Lines: a sentence a line, with its text, its tokens and their character offsets."""
+
+import re
+
+from simtag.formats.base import EXTRAS, LIKELY, MORPHOLOGY, UNLIKE, Format, batchwise
+from simtag.formats.jsonl.reading import read
+from simtag.formats.jsonl.writing import Renderer
+
+_OPENING = re.compile(r'\s*\{\s*"')
+
+FORMAT = Format(
+    "jsonl",
+    (".jsonl", ".ndjson"),
+    "A JSON object a line",
+    read,
+    lambda source, reading: LIKELY if _OPENING.match(source.head) else UNLIKE,
+    batchwise(Renderer),
+    {"tag", *MORPHOLOGY, *EXTRAS, "spacing", "documents", "keys"},
+)

@@ -1,0 +1,115 @@
+"""Writing vertical files. One that was read keeps its structure lines, and gets no others."""
+
+import re
+from collections import defaultdict
+from typing import IO
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.formats import base
+from simtag.formats.base import Columns, Results, Writing
+from simtag.formats.sections import Outline
+from simtag.formats.tables import table
+from simtag.formats.vertical.reading import UncutOrigin, VerticalOrigin
+from simtag.formats.vertical.structure import escaped, opening
+from simtag.system.errors import SimtagError
+from simtag.text.appending import whole_strings
+from simtag.text.batch import Batch, Sections
+from simtag.text.strings import Strings
+
+_PROLOG = re.compile(rb"(?m)^[ \t]*<(?:\?xml|!DOCTYPE)\s.*\n")
+
+
+def write(results: Results, stream: IO[bytes], writing: Writing) -> None:
+    output = _Output(stream, writing)
+    for batch, columns in results:
+        output.add(batch, columns)
+        stream.flush()
+        del batch, columns  # Not held while the next is made.
+    stream.write(output.close("corpus").encode())
+
+
+def _token_lines(batch: Batch, columns: Columns, before: dict[int, str], bare: bool) -> Array:
+    """`before` holds the structure lines before some sentences. Those may be `bare` of <s>."""
+    opener, closer = ("", "") if bare else ("<s>\n", "</s>\n")
+    distinct = {text: i for i, text in enumerate(dict.fromkeys(["", *before.values()]))}
+    choice = np.zeros(len(batch.sizes), np.intp)
+    choice[list(before)] = [distinct[text] for text in before.values()]
+    glued = np.zeros(len(batch), bool) if batch.glued is None else batch.glued.copy()
+    glued[batch.multiwords.firsts] = False
+    endings = glued.astype(np.intp)
+    endings[batch.offsets[1:] - 1] += 2
+    return Strings.zip(
+        len(batch),
+        base.at_sentence_starts(batch, whole_strings([x + opener for x in distinct])[choice]),
+        *table.cells_of(escaped(batch.words), columns),
+        whole_strings(["\n", "\n<g/>\n", f"\n{closer}", f"\n{closer}<g/>\n"])[endings],
+    ).data
+
+
+class _Output:
+    def __init__(self, stream: IO[bytes], writing: Writing) -> None:
+        self._stream, self._writing, self._outline = stream, writing, Outline()
+        self._open: list[str] = []  # The elements that simtag has begun.
+        self._first: tuple[str, tuple[int, int]] | None = None
+
+    def close(self, name: str) -> str:
+        """The lines that end this element, if it is open, and those inside it."""
+        depth = self._open.index(name) if name in self._open else len(self._open)
+        closed, self._open = self._open[depth:], self._open[:depth]
+        return "".join(f"</{x}>\n" for x in reversed(closed))
+
+    def _begin(self, name: str, about: dict[str, str]) -> str:
+        lines = self.close(name) + self.close("p")
+        self._open.append(name)
+        return lines + (opening(name, about) if about else f"<{name}>\n")
+
+    def add(self, batch: Batch, columns: Columns) -> None:
+        origin, sections = batch.original, self._outline.of(batch)
+        batch, columns = base.as_typed(batch, columns)
+        columns = {name: escaped(cells) for name, cells in columns.items()}
+        own = isinstance(origin, VerticalOrigin | UncutOrigin)
+        self._check_layout(batch)
+        head = (
+            "" if self._open or (own and not self._writing.several) else self._begin("corpus", {})
+        )
+        if own and self._writing.several and 0 in sections.documents:
+            wanted = not origin.shape.documents
+            head += self._begin("doc", sections.documents[0]) if wanted else self.close("doc")
+        self._stream.write(head.encode())
+        if isinstance(origin, VerticalOrigin):
+            text = table.rewritten(*origin[:3], 1, columns, self._writing.guessed).tobytes()
+        elif isinstance(origin, UncutOrigin):
+            before: dict[int, str] = defaultdict(str)
+            for sentence, tag in origin.tags:
+                before[sentence] += tag + "\n"
+            after = before.pop(len(batch.sizes), "").encode()
+            text = _token_lines(batch, columns, before, origin.shape.sentences).tobytes() + after
+        else:
+            self._stream.write(_token_lines(batch, columns, self._structure(sections), False).data)
+            return
+        self._stream.write(_PROLOG.sub(b"", text) if self._writing.several else text)
+
+    def _structure(self, sections: Sections) -> dict[int, str]:
+        paragraphs, before = set(sections.paragraphs.tolist()), {}
+        for first in sorted(paragraphs | sections.documents.keys()):
+            about = sections.documents.get(first)
+            before[first] = "" if about is None else self._begin("doc", about)
+            if first in paragraphs:
+                before[first] += self._begin("p", sections.about.get(first, {}))
+        return before
+
+    def _check_layout(self, batch: Batch) -> None:
+        if not len(batch):
+            return
+        places = 0, 1
+        if isinstance(batch.original, VerticalOrigin):
+            grid, rows, roles, _ = batch.original
+            places = roles.columns["word"], roles.columns.get("tag", grid.widths[rows[0]])
+        self._first = self._first or (batch.names[0], places)
+        if places != self._first[1] and batch.names[0] != self._first[0]:
+            raise SimtagError(
+                f"{batch.names[0]}: has other columns than {self._first[0]}; "
+                "write them apart, as with -o tagged/"
+            )

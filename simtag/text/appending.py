@@ -1,0 +1,121 @@
+"""Steps of compiled loops that build text from left to right."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils, types
+from numba.core.extending import intrinsic
+
+from logdice.compiled import Array, helper, kernel
+from simtag.text.strings import Strings, byte_array, offsets_of
+
+# Copying this many bytes is one instruction, so a short string is copied with what follows it.
+# A target needs this much room beyond its text.
+SLACK = 16
+MAX_DIGITS = 19
+_ZERO = ord("0")
+_PAIRS = np.frombuffer("".join(f"{n:02}" for n in range(100)).encode(), np.uint8)
+
+
+def _typed_memcpy(_: Any, target: Any, cursor: Any, source: Any, start: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        to, origin = (
+            builder.gep(
+                context.make_array(signature.args[i])(context, builder, values[i]).data,
+                [values[i + 1]],
+            )
+            for i in (0, 2)
+        )
+        cgutils.raw_memcpy(builder, to, origin, values[4], 1)  # type: ignore[no-untyped-call]
+
+    return types.void(target, types.int64, source, types.int64, types.int64), generate
+
+
+_memcpy: Any = intrinsic(_typed_memcpy)
+
+
+@helper
+def append_bytes(target: Array, cursor: int, source: Array, start: int, end: int) -> int:
+    """Copy source[start:end] to `cursor`, and return the position after it."""
+    if end - start <= SLACK and start + SLACK <= len(source):
+        _memcpy(target, cursor, source, start, SLACK)
+    else:
+        _memcpy(target, cursor, source, start, end - start)
+    return cursor + end - start
+
+
+@helper
+def append_constant(target: Array, cursor: int, constant: Array) -> int:
+    _memcpy(target, cursor, constant, 0, len(constant))
+    return cursor + len(constant)
+
+
+@helper
+def append_number(target: Array, cursor: int, number: int) -> int:
+    end, bound = cursor + 1, 10
+    while number >= bound:
+        end, bound = end + 1, bound * 10
+    rest, position, hundred = np.uint64(number), end, np.uint64(100)
+    while position - cursor > 1:
+        position -= 2
+        _memcpy(target, position, _PAIRS, 2 * np.int64(rest % hundred), 2)
+        rest //= hundred
+    if position > cursor:
+        target[np.uint64(cursor)] = _ZERO + np.int64(rest)
+    return end
+
+
+def constant(text: str) -> Array:
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+def numerals(numbers: Array) -> Strings:
+    """Of numbers that are not negative."""
+    data, offsets = _numerals(numbers.astype(np.int64, copy=False))
+    return Strings(data, offsets[:-1], offsets[1:])
+
+
+@kernel
+def _numerals(numbers: Array) -> tuple[Array, Array]:
+    data, offsets = (
+        np.empty(MAX_DIGITS * len(numbers), np.uint8),
+        np.zeros(len(numbers) + 1, np.int64),
+    )
+    for i in range(len(numbers)):
+        offsets[i + 1] = append_number(data, offsets[i], numbers[i])
+    return data[: offsets[-1]], offsets
+
+
+def pooled(columns: list[Strings], count: int) -> tuple[Array, Array, Array]:
+    """One buffer for all the columns, and a row of starts and of ends for each."""
+    starts, ends = np.empty((2, len(columns), count), np.int64)
+    shift = 0
+    for i, column in enumerate(columns):
+        np.add(column.starts, shift, starts[i])
+        np.add(column.ends, shift, ends[i])
+        shift += len(column.data)
+    return np.concatenate([*(x.data for x in columns), np.zeros(SLACK, np.uint8)]), starts, ends
+
+
+def whole_strings(texts: Sequence[str]) -> Strings:
+    """Unlike `Strings.of`, this keeps line breaks."""
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = offsets_of([len(text) for text in encoded])
+    return Strings(byte_array(b"".join(encoded)), offsets[:-1], offsets[1:])
+
+
+def contain_any(strings: Strings, wanted: Array) -> Array:
+    """Which strings have a byte that this mask of 256 marks."""
+    return _contain_any(strings.data, strings.starts, strings.ends, wanted)
+
+
+@kernel
+def _contain_any(data: Array, starts: Array, ends: Array, wanted: Array) -> Array:
+    found = np.empty(len(starts), np.bool_)
+    for i in range(len(starts)):
+        seen = False
+        for j in range(np.uint64(starts[i]), np.uint64(ends[i])):
+            seen |= wanted[data[j]]
+        found[i] = seen
+    return found
