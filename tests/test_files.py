@@ -124,6 +124,6 @@ def test_bad_or_empty_input_leaves_the_old_output(cli, model, write):
 
 def test_compressed_output_reads_back(cli, model, tmp_path):
     cli("tag", model, STORY, "-o", tmp_path / "out.conllu.gz")
-    assert gzip.decompress((tmp_path / "out.conllu.gz").read_bytes()).startswith(b"# sent_id = 1")
+    assert gzip.decompress((tmp_path / "out.conllu.gz").read_bytes()).startswith(b"# newdoc id")
     cli("train", tmp_path / "out.conllu.gz", "--method", "frequent", "-o", tmp_path / "model.xz")
     assert json.loads(cli("info", tmp_path / "model.xz", "--json").out)["tagged words"] == 28

@@ -17,7 +17,8 @@ def in_document(jobs: Jobs, name: str, several: bool) -> Jobs:
     """
     name = "" if name == "-" else shown(name).replace(os.sep, "/")
     for number, job in enumerate(jobs):
-        yield partial(_named, job, name, not number, several) if several or not number else job
+        wanted = several or (name and not number)
+        yield partial(_named, job, name, not number, several) if wanted else job
 
 
 def _named(job: Callable[[], Batch], name: str, opens: bool, several: bool) -> Batch:

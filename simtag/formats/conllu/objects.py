@@ -34,6 +34,7 @@ def token_lists(batch: Batch, columns: Columns, tag_column: str) -> list["TokenL
     empty = dict.fromkeys(USUAL)
     rows = list(enumerate(zip(*values.values(), strict=True)))
     sentences: list[TokenList] = []
+    paragraphs = set(batch.sections.paragraphs.tolist() if batch.sections else ())
     for sentence, text in zip(batch.split(rows), sentence_texts(batch)[0].tolist(), strict=True):
         tokens = []
         for number, (position, row) in enumerate(sentence, 1):
@@ -43,5 +44,7 @@ def token_lists(batch: Batch, columns: Columns, tag_column: str) -> list["TokenL
                 tokens.append(Token(empty, id=span, form=form, misc=parse_dict_value(misc)))
             tokens.append(Token(empty, id=number))
             tokens[-1].update(zip(values, row, strict=True))
-        sentences.append(TokenList(tokens, Metadata(sent_id=str(len(sentences) + 1), text=text)))
+        opening = {"newpar": None} if len(sentences) in paragraphs else {}
+        about = Metadata(opening, sent_id=str(len(sentences) + 1), text=text)
+        sentences.append(TokenList(tokens, about))
     return sentences
