@@ -41,7 +41,7 @@ def test_crf(hidden, partial):
     words = Described(normal(rng, 6, 5), *hashes, np.full(6, 3))
     weights = np.array([1, 1, 0.5, 0.5], np.float32)
     examples = Examples(
-        words, rng.integers(1, 6, TOKENS), OFFSETS, rng.integers(1, 5, (TOKENS, 2)), weights
+        words, rng.integers(1, 6, (2, TOKENS)), OFFSETS, rng.integers(1, 5, (2, TOKENS, 2)), weights
     )
     learner = Learner(examples, recipe_for(complete({}), TAGS, hidden, 100, 100), rng)
     tables = [learner.encoder.wide, learner.encoder.own, learner.encoder.pairs]

@@ -92,3 +92,31 @@ def test_the_documented_commands_run(page, tmp_path):
             [*shell, script], cwd=tmp_path, env=environment, capture_output=True, text=True
         )
         assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_in_the_midst_of_work_leaves_nothing_behind(model, tmp_path, name):
+    number, command = getattr(signal, name), [*PROGRAM, "tag", model, "-o", tmp_path / "out.tsv"]
+    listen = partial(signal.signal, number, signal.SIG_DFL)
+    with subprocess.Popen(command, **PIPES, preexec_fn=listen) as process:
+        process.stdin.write(RAW.read_bytes() * 200)
+        process.stdin.flush()
+        assert any(tmp_path.iterdir())
+        process.send_signal(number)
+        assert process.wait(60) == 128 + number and process.stderr.read() == b""
+    assert not any(tmp_path.iterdir())
+
+
+def test_closed_standard_output_matters_only_if_it_is_needed(model, tmp_path):
+    def run(*more):
+        command = [*PROGRAM, "tag", model, RAW, *more]
+        return subprocess.run(command, stderr=subprocess.PIPE, preexec_fn=partial(os.close, 1))
+
+    assert run("-o", tmp_path / "out.tsv").returncode == 0
+    result = run()
+    assert result.returncode == 1 and re.fullmatch(b"simtag: standard output: .*\n", result.stderr)
+
+
+@pytest.mark.parametrize("option", ["--threads", "--alternatives"])
+def test_a_huge_number_is_a_wrong_option(cli, model, option):
+    assert cli("tag", model, RAW, option, "9" * 20, fails=True).status == 2

@@ -114,3 +114,9 @@ def test_memory_knows_hyphens_and_digits():
     ]
     tagger = Tagger.train(annotation, method="memory", unknown_pattern="hnF")
     assert tagger.tag_sentences([["cat"], ["12"], ["x-ray"]]) == [["W"], ["D"], ["H"]]
+
+
+def test_text_without_marks_is_tagged_by_its_context():
+    annotation = sentences("ó/P rí/V ọ̀kọ̀/N náà/D|ọ̀kọ̀/N náà/D ò/G rí/V|ó/P ò/G lọ/V ọjà/N") * 4
+    tagger = Tagger.train(annotation)
+    assert tags(tagger, "o ri oko naa\noko naa o ri") == [list("PVND"), list("NDGV")]

@@ -1,11 +1,13 @@
 """The command line. Commands import the library when they run, so that --help is quick."""
 
+import _thread
 import errno
 import gc
 import logging
 import os
 import signal
 import sys
+import threading
 from contextlib import suppress
 from typing import Annotated
 
@@ -42,6 +44,9 @@ parameters.register(app, suggesting.suggest, suggesting.check, annotating.annota
 app.add_typer(thesauri.app, name="thesaurus")
 
 
+_signals: list[int] = []  # Those that have asked the program to stop.
+
+
 def _show_version(wanted: bool) -> None:
     if wanted:
         print(f"simtag {__version__}")
@@ -59,7 +64,8 @@ def _root(
 
 
 def _fail(message: str) -> int:
-    print(f"simtag: {printable(message)}", file=sys.stderr)
+    if not _signals:
+        print(f"simtag: {printable(message)}", file=sys.stderr)
     return 1
 
 
@@ -82,6 +88,8 @@ def main(arguments: list[str] | None = None) -> int:
     except MemoryError:
         return _fail("out of memory; use less text, or a higher --min-count")
     except OSError as error:
+        if error.errno == errno.EINVAL and sys.platform == "win32" and not error.filename:
+            return 141  # That is how Windows reports a closed pipe.
         remedy = (
             "free some space"
             if error.errno == errno.ENOSPC
@@ -89,6 +97,33 @@ def main(arguments: list[str] | None = None) -> int:
         )
         return _fail(f"{error.filename or 'standard output'}: {error.strerror or error}; {remedy}")
     return 0
+
+
+def _open_closed_streams() -> None:
+    """Else the next file to be opened would take a closed stream's number, and get its output."""
+    for name, mode, access in (
+        ("stdin", "r", os.O_RDONLY),
+        ("stdout", "w", os.O_RDONLY),
+        ("stderr", "w", os.O_WRONLY),
+    ):
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, access), mode))
+    for stream in (sys.stdout, sys.stderr):  # On Windows a pipe or file would get cp1252.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+
+def _stop(number: int, frame: object) -> None:
+    """Unwinding removes half-written files."""
+    _signals.append(number)
+    raise KeyboardInterrupt
+
+
+def _unraisable(problem: "sys.UnraisableHookArgs") -> None:
+    """A signal that lands in a callback of the compiler is swallowed there, so send it again."""
+    if _signals:
+        threading.Timer(0.02, _thread.interrupt_main, [_signals[0]]).start()
+    else:
+        sys.__unraisablehook__(problem)
 
 
 def run() -> None:
@@ -99,13 +134,23 @@ def run() -> None:
     parallel.blas_is_single = True
     sys.setswitchinterval(0.0002)  # A thread back from a compiled loop should not wait long.
     gc.set_threshold(1_000_000)  # Importing numba makes many objects and little garbage.
-    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    _open_closed_streams()
     logging.basicConfig(format="%(message)s")
     for name in ("simtag", "logdice"):
         logging.getLogger(name).setLevel(logging.INFO)
     progress.visible = sys.stderr.isatty()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Also removes half-written files.
-    status = main()
+    sys.unraisablehook = _unraisable
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # As nohup leaves SIGHUP.
+            signal.signal(number, _stop)
+    try:
+        status = main()
+    except BaseException:
+        if not _signals:
+            raise
+        status = 1  # Inside a compiled loop or an import, the signal became another exception.
     with suppress(OSError):
         sys.stderr.flush()
-    os._exit(status)  # A reader may still be waiting on a pipe, and unloading numba takes long.
+    # A reader may still be waiting on a pipe, and unloading numba takes long.
+    os._exit(128 + _signals[0] if status and _signals else status)

@@ -12,6 +12,8 @@ from logdice.parallel import set_threads
 from simtag.system import keywords
 from simtag.system.keywords import About
 
+_LARGEST = 2**32 - 1
+
 
 def _option(*names: str, help: str, metavar: str | None = None, **more: Any) -> Any:
     return Option(*names, help=help, metavar=metavar, show_default=False, **more)
@@ -38,7 +40,9 @@ Json = Annotated[bool, flag("--json", "Print JSON.")]
 Force = Annotated[bool, flag("--force", "Just replace the output file, whatever it holds.")]
 Threads = Annotated[
     int | None,
-    _option(min=1, metavar="N", callback=set_threads, help="Cores to use; by default, all."),
+    _option(
+        min=1, max=1024, metavar="N", callback=set_threads, help="Cores to use; by default, all."
+    ),
 ]
 
 
@@ -90,6 +94,9 @@ def _with_options(command: Callable[..., None]) -> Callable[..., None]:
     named, options = keywords.unpacked(command)
 
     def run(threads: int | None, **given: Any) -> None:
+        for name, value in given.items():
+            if isinstance(value, int) and abs(value) > _LARGEST:
+                raise typer.BadParameter(f"{value} is too large", param_hint=name)
         command(**{k: v for k, v in given.items() if v is not None or k not in options})
 
     added = [

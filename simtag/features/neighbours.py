@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from simtag.features.lexicon import Lexicon
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
 from simtag.system.archive import checked, require
-from simtag.system.errors import log
+from simtag.system.errors import SimtagError, log
 from simtag.text import spelling
 from simtag.text.hashing import find
 
@@ -25,10 +26,19 @@ _ONE = 65535  # Similarities are stored as whole numbers.
 _KEY, _HEAD, _TAIL = spelling.KEY, spelling.HEAD, spelling.TAIL
 
 
+def has_annoy() -> bool:
+    """It needs a compiler, so only on Linux is it always installed."""
+    return find_spec("annoy") is not None
+
+
 def _nearest(queries: Array, candidates: Array, count: int, search: str, seed: int) -> Nearest:
     from logdice import index
 
     if search == "annoy":
+        if not has_annoy():
+            raise SimtagError(
+                "--search annoy needs Annoy; pip install annoy, or use --search exact"
+            )
         try:
             return index.annoy_nearest(queries, candidates, count, seed)
         except index.UnreliableIndex as problem:
@@ -75,7 +85,9 @@ class Neighbours:
 
     def by_context(self, rows: Array) -> tuple[Array, Array]:
         rows = rows * (rows < len(self.numbers))
-        return self.numbers[rows].astype(np.int32), self.scores[rows] / np.float32(_ONE)
+        return self.numbers[rows, :VOTERS].astype(np.int32), self.scores[
+            rows, :VOTERS
+        ] / np.float32(_ONE)
 
     def add_vote(self, votes: Array, column: int, rows: Array, shares: Array) -> None:
         """Add the tag shares of the neighbours of each word's variants to some columns."""

@@ -38,11 +38,23 @@ class Speller:
             *tables, words.data, words.starts, words.ends, offsets, style, plain_from, one_case_from
         )
 
-    def type_slots(self, words: Strings, offsets: Array, style: int = 0) -> tuple[Array, Array]:
+    def type_slots(self, words: Strings, offsets: Array) -> tuple[Array, Array]:
         """The slots of each type, after the empty word in row 0, and each token's row."""
-        hashes, styles = self.types(words, offsets, style)
+        return self._numbered(words, *self.types(words, offsets))
+
+    def view_slots(self, words: Strings, offsets: Array) -> tuple[Array, Array]:
+        """As `type_slots`, with a row of tokens as typed and, if marks are usual, one without."""
+        if self.lexicon.habits.plain_from <= 1:
+            slots, ids = self.type_slots(words, offsets)
+            return slots, ids[None]
+        views = [self.types(words, offsets, style) for style in (0, PLAIN)]
+        hashes, styles = map(np.concatenate, zip(*views, strict=True))
+        slots, ids = self._numbered(words, hashes, styles)
+        return slots, ids.reshape(2, -1)
+
+    def _numbered(self, words: Strings, hashes: Array, styles: Array) -> tuple[Array, Array]:
         numbers, firsts = Index().add(hashes)
-        types = Strings.chain([Strings.of([""]), words[firsts]])
+        types = Strings.chain([Strings.of([""]), words[firsts % max(len(words), 1)]])
         return self.slots(types, np.append(0, styles[firsts])), numbers + 1
 
     def slots(self, words: Strings, styles: Array | None = None) -> Array:

@@ -61,7 +61,7 @@ class Described(NamedTuple):
 
 @dataclass
 class Features:
-    """`voters` holds the neighbours by logDice and by cosine, or nothing."""
+    """Each of `voters` adds a vote on the word's tag."""
 
     lexicon: Lexicon
     space: Space

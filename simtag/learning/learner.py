@@ -15,7 +15,9 @@ from simtag.system import progress
 from simtag.text.hashing import Index
 from simtag.text.strings import offsets_of, ranges
 
-LONGEST = 200
+LONGEST = 200  # Longer sentences are learned in pieces, so that batches are of like size.
+# In each pass, this share of the sentences is seen in the second view, if there is one.
+SECOND_VIEW = 0.3
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Recipe:
 
 
 class Examples(NamedTuple):
-    """Sentences to learn from. `weights` has one for each sentence."""
+    """Sentences to learn from, each with a weight. `ids` and `pairs` have a row for each view."""
 
     words: Described
     ids: Array
@@ -93,7 +95,7 @@ def _numbered(hashes: Array, uses: Array, least: int, width: int) -> tuple[Spars
     """Zero weights for the features used often enough, and the numbers of all features."""
     numbers, firsts = Index().add(hashes)
     totals = np.bincount(numbers.ravel() + 1, np.repeat(uses, hashes.shape[1]), len(firsts) + 1)
-    kept = hashes.ravel()[firsts[totals[1:] >= least]]
+    kept = hashes.ravel()[firsts[totals[1:] > least - 1 + 1e-6]]
     table = Sparse.zeros(kept, width)
     return table, table.index.find(hashes)
 
@@ -104,12 +106,17 @@ class Learner:
         words, ids, offsets, pairs, weights = examples
         positions, width = recipe.scale.shape
         self._sizes, self._scale = np.diff(offsets), recipe.scale.astype(np.float32).ravel()
-        token_weights = np.repeat(weights, self._sizes)
-        tokens, uses = (np.bincount(ids, w, len(words.dense)) for w in (None, token_weights))
+        views = np.array([1] if len(ids) == 1 else [1 - SECOND_VIEW, SECOND_VIEW])
+        met, token_weights = (
+            np.outer(views, x).ravel()
+            for x in (np.ones(ids.shape[1]), np.repeat(weights, self._sizes))
+        )
+        self._ids, pairs = ids.ravel(), pairs.reshape(ids.size, pairs.shape[-1])
+        tokens, uses = (np.bincount(self._ids, w, len(words.dense)) for w in (met, token_weights))
         tokens[0], uses[0] = len(weights), weights.sum()
         wide, self._wide = _numbered(words.wide, tokens, recipe.min_uses, positions * width)
         own, self._own = _numbered(words.own, tokens, 1, width)
-        paired, self._pairs = _numbered(pairs, np.ones(len(pairs)), 2, len(recipe.pair_scale))
+        paired, self._pairs = _numbered(pairs, met, 2, len(recipe.pair_scale))
         start = rng.normal(0, 0.1, (words.dense.shape[1], positions, width)).astype(np.float32)
         start[:, :, : recipe.linear] = 0
         self._unscaled = start.reshape(len(start), -1)
@@ -126,9 +133,7 @@ class Learner:
 
     def batches(self) -> list[Array]:
         """One pass over the sentences."""
-        count = min(
-            max(round(len(self.examples.ids) / self.recipe.batch_words), 1), len(self._sizes)
-        )
+        count = min(max(round(self._sizes.sum() / self.recipe.batch_words), 1), len(self._sizes))
         return np.array_split(self.rng.permutation(len(self._sizes)), count)
 
     def steps(self, task: str) -> Iterator[Step]:
@@ -147,10 +152,15 @@ class Learner:
         words, ids, offsets, _, weights = self.examples
         sizes, rng = self._sizes[sentences], self.rng
         positions = ranges(offsets[sentences], sizes)
-        types, local = np.unique(np.append(ids[positions], 0), return_inverse=True)
+        tokens = positions
+        if len(ids) > 1:
+            tokens = (
+                positions + np.repeat(rng.random(len(sizes)) < SECOND_VIEW, sizes) * ids.shape[1]
+            )
+        types, local = np.unique(np.append(self._ids[tokens], 0), return_inverse=True)
         dense = words.dense[types]
         dense *= self._dropout.mask(dense.shape)
-        wide, own, pairs = self._wide[types], self._own[types], self._pairs[positions]
+        wide, own, pairs = self._wide[types], self._own[types], self._pairs[tokens]
         for features in (wide, own, pairs):
             features[rng.random(features.shape, np.float32) < self.recipe.sparse_dropout] = -1
         forgotten = rng.random(len(types)) < self._forgetting[types]

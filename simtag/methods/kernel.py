@@ -8,7 +8,7 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
-from simtag.features.neighbours import Neighbours, Shortlists
+from simtag.features.neighbours import Neighbours, Shortlists, has_annoy
 from simtag.features.speller import Speller
 from simtag.methods.base import Method, Table, Training
 from simtag.methods.frequent import log_shares
@@ -37,7 +37,7 @@ class Kernel(Method):
         shortlists = Shortlists(
             training.lexicon,
             space,
-            options["search"] or "annoy",
+            options["search"] or ("annoy" if has_annoy() else "exact"),
             options["seed"],
             training.rows_needed(space),
             SHORTLIST,

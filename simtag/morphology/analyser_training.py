@@ -131,7 +131,9 @@ def train(training: Training, both: Batch, tags: Array, names: list[str]) -> tup
     positions, offsets = pieces(both.offsets, useful)
     words, ids = features.describe(slots), all_ids[positions]
     pairs = token_pairs(words.codes, ids, offsets, tags[positions], TEMPLATES)
-    examples = Examples(words, ids, offsets, pairs, np.ones(len(offsets) - 1, np.float32))
+    examples = Examples(
+        words, ids[None], offsets, pairs[None], np.ones(len(offsets) - 1, np.float32)
+    )
     learner = Learner(
         examples, _recipe(int(useful.sum()), len(ids)), np.random.default_rng(options["seed"])
     )

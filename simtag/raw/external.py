@@ -1,9 +1,11 @@
 """Word vectors from elsewhere: trained by fastText on the raw text, or read from a file."""
 
 import os
+import shutil
 import struct
 import tempfile
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -36,6 +38,13 @@ _TOKENS_TO_SEE = 5_000_000
 Vectors = tuple[list[str], Array]
 
 
+def _fasttext() -> Any:
+    try:
+        return import_module("fasttext")
+    except ImportError:  # It has no wheel for Windows on ARM.
+        raise SimtagError("these vectors need fastText; pip install fasttext-community") from None
+
+
 def _from_model(model: Any, wanted: list[str]) -> Vectors:
     """A model with subwords has a vector for every word. One without gives zeros."""
     words = list(dict.fromkeys(wanted + model.get_words(on_unicode_error="replace")[:MAX_WORDS]))
@@ -43,8 +52,7 @@ def _from_model(model: Any, wanted: list[str]) -> Vectors:
 
 
 def train_vectors(kind: str, jobs: Jobs, spelling: Spelling, wanted: list[str]) -> Vectors:
-    import fasttext
-
+    fasttext = _fasttext()
     with tempfile.TemporaryDirectory() as folder:
         path, tokens = Path(folder, "text"), 0
         with path.open("wb") as stream:
@@ -117,10 +125,7 @@ def read_vectors(path: str, wanted: list[str]) -> Vectors:
 
 
 def _read_fasttext(path: str, first: bytes, rest: IO[bytes], wanted: list[str]) -> Vectors:
-    import shutil
-
-    import fasttext
-
+    fasttext = _fasttext()
     with tempfile.TemporaryDirectory() as folder:
         if not path.endswith(".bin"):  # fastText reads only unpacked files.
             path = f"{folder}/model.bin"

@@ -1,7 +1,6 @@
 """Nearest vectors by cosine: through an Annoy index, or exactly."""
 
 import numpy as np
-from annoy import AnnoyIndex
 
 from logdice.compiled import Array, kernel
 from logdice.nearest import QUERIES_PER_JOB, Nearest, offer
@@ -42,6 +41,8 @@ def _best(cosines: Array, count: int) -> tuple[Array, Array]:
 
 def annoy_nearest(queries: Array, candidates: Array, count: int, seed: int) -> Nearest:
     """As `exact_nearest`, approximately. The index is never saved, so never read damaged."""
+    from annoy import AnnoyIndex
+
     candidates = unit_rows(candidates)
     index = AnnoyIndex(candidates.shape[1], "angular")
     index.set_seed(seed % 2**31 + 1)

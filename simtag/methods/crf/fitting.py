@@ -6,6 +6,7 @@ from logdice.compiled import Array
 from simtag.features import words as f
 from simtag.features.neighbours import Shortlists
 from simtag.features.words import Features
+from simtag.formats.base import CHOICES, OR
 from simtag.learning import chain
 from simtag.learning.encoder import Window
 from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
@@ -21,8 +22,9 @@ HIDDEN_FROM = 40_000
 AMPLE_RAW = 20_000
 # Without and with self-training. The margin makes scores too sure, and this factor undoes that.
 MARGIN, SHARPNESS = (2.0, 3.5), (0.7, 0.5)
-SHORTLIST = 40
-COSINE_VOTERS, COSINE_POWER = 10, 4
+VOTERS, COSINE_POWER = 10, 4  # The power lets the nearest few decide.
+# Only so many of the raw text's commonest words get a vote: the search is most of training's time.
+VOTED_WORDS = 32_000
 
 # Pairs of codes: (offset, code) twice. The first tells a sentence's first capital from a name's.
 _POSITION_PAIR = (0, f.CASE, -1, f.CASE)
@@ -78,13 +80,30 @@ def build_features(training: Training, sample: Strings) -> Features:
     if "neighbours" not in options["without"]:
         only = training.rows_needed(space, sample)
         shortlists = Shortlists(
-            lexicon, space, options["search"] or "exact", options["seed"], only, SHORTLIST
+            lexicon,
+            space,
+            options["search"] or "exact",
+            options["seed"],
+            only,
+            VOTERS + 1,
+            VOTED_WORDS,
         )
-        voters = [
-            shortlists.by_logdice(evidence.usage),
-            shortlists.by_cosine(COSINE_VOTERS, COSINE_POWER),
-        ]
+        voters = [shortlists.by_cosine(VOTERS, COSINE_POWER)]
     return Features.of(lexicon, space, voters, options["without"], training.hints)
+
+
+def _ruled_out(training: Training, slots: Array, ids: Array, offsets: Array) -> Array:
+    """The tags that each token cannot have: by its competing analyses, or else by word lists."""
+    limits, mask = training.limits, np.zeros((len(ids), len(training.tags)), bool)
+    if limits:
+        mask = limits.forbidden(limits.rows(slots), ids, offsets)
+    cells = training.corpus.column(CHOICES)
+    ambiguous = np.flatnonzero(~cells.blank())
+    kinds, numbers = cells[ambiguous].distinct()
+    others = np.array([~np.isin(training.tags, kind.split(OR)) for kind in kinds.tolist()])
+    if len(ambiguous):
+        mask[ambiguous] = (others & ~others.all(axis=1, keepdims=True))[numbers]
+    return mask
 
 
 def fit(
@@ -97,13 +116,11 @@ def fit(
     """Learn from the annotation, and from a sample of raw text that weighs `weight` words."""
     options, size = training.options, training.lexicon.size
     both = Batch.chain([Batch(training.corpus.words, training.corpus.offsets), sample])
-    slots, ids = features.speller.type_slots(both.words, both.offsets)
-    labels, penalties = np.append(training.labels, guesses), None
-    useful = labels != UNTAGGED
-    if training.limits and not useful.all():
-        penalties = chain.FORBIDDEN * training.limits.forbidden(
-            training.limits.rows(slots), ids, both.offsets
-        )
+    slots, ids = features.speller.view_slots(both.words, both.offsets)
+    labels = np.append(training.labels, guesses)
+    useful, penalties = labels != UNTAGGED, None
+    if not useful.all() and (training.limits or CHOICES in training.corpus.columns):
+        penalties = chain.FORBIDDEN * _ruled_out(training, slots, ids[0], both.offsets)
         useful |= penalties.any(axis=1)
     positions, offsets = pieces(both.offsets, useful)
     from_sample = positions[offsets[:-1]] >= len(training.corpus)
@@ -115,9 +132,10 @@ def fit(
     # Little raw text makes poor vectors, and then spelling and the word itself must do more.
     recipe.sparse_decay *= min(max(training.evidence.usage.tokens / AMPLE_RAW, 0.2), 1)
     words, templates = features.describe(slots), templates_for(options, hidden)
-    pairs = Window.of(ids[positions], offsets).pairs(words.codes, templates)
+    ids = ids[:, positions]
+    pairs = np.stack([Window.of(view, offsets).pairs(words.codes, templates) for view in ids])
     rng = np.random.default_rng(options["seed"])
-    learner = Learner(Examples(words, ids[positions], offsets, pairs, weights), recipe, rng)
+    learner = Learner(Examples(words, ids, offsets, pairs, weights), recipe, rng)
     head = Head(
         rng.normal(0, 0.2, (hidden, size)).astype(np.float32), np.zeros((size + 1,) * 2, np.float32)
     )

@@ -111,7 +111,7 @@ def train(training: Training) -> Lstm:
         features, below = crf.features, held_out_probabilities(training)
         # The more there is to learn from, the more say the network gets.
         blend = float(np.clip(0.15 * np.log10(labelled / 100), 0.1, 0.5))
-    slots, ids = features.speller.type_slots(corpus.words, corpus.offsets)
+    slots, ids = features.speller.view_slots(corpus.words, corpus.offsets)
     words, rng = features.describe(slots), np.random.default_rng(options["seed"])
     templates = _EDGES[: 0 if "position" in options["without"] else 1 if options["one_way"] else 2]
     positions, offsets = pieces(corpus.offsets, labels != UNTAGGED)
@@ -121,14 +121,17 @@ def train(training: Training) -> Lstm:
         (positions[ranges(offsets[part], sizes[part])], offsets_of(sizes[part]))
         for part in (order[:count], order[count:])
     )
-    pairs = Window.of(ids[used], used_offsets).pairs(words.codes, templates)
+    views = ids[:, used]
+    pairs = np.stack(
+        [Window.of(view, used_offsets).pairs(words.codes, templates) for view in views]
+    )
     weights = np.ones(len(order) - count, np.float32)
-    examples = Examples(words, ids[used], used_offsets, pairs, weights)
+    examples = Examples(words, views, used_offsets, pairs, weights)
     learner = _Bucketed(examples, _recipe(labelled, len(positions)), rng)
     inputs, directions = WIDTH + below.shape[1], 1 if options["one_way"] else 2
     output = np.zeros((directions * STATES + inputs, training.lexicon.size), np.float32)
     network = Network(Recurrent.random(directions, inputs, STATES, rng), output)
-    types, local = np.unique(np.append(ids[held], 0), return_inverse=True)
+    types, local = np.unique(np.append(ids[0, held], 0), return_inverse=True)
     held_words, window = Described(*(x[types] for x in words)), Window.of(local[:-1], held_offsets)
     tagged = np.flatnonzero(labels[held] != UNTAGGED)
 
