@@ -81,12 +81,12 @@ def _slips(counts: Counter[str]) -> dict[str, str]:
 
 
 def _is_slip(typed: str, tag: str) -> bool:
-    """Letters in another order, or one too many or too few; in a long tag, also a wrong one."""
+    """Letters in another order, or one too many or too few. A wrong one may make PAST of PART."""
     if len(tag) < 3 or len(typed) < 3:
         return False
     if len(typed) == len(tag):
         wrong = sum(a != b for a, b in zip(typed, tag, strict=True))
-        return sorted(typed) == sorted(tag) or (wrong == 1 and len(tag) > 3)
+        return sorted(typed) == sorted(tag) or (wrong == 1 and tag in ("NOUN", "VERB", "PUNCT"))
     short, long = sorted([typed, tag], key=len)
     return any(long[:i] + long[i + 1 :] == short for i in range(min(len(long), 6)))
 

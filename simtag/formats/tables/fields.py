@@ -15,7 +15,6 @@ from logdice.compiled import Array
 from simtag.formats.base import TextOrigin
 from simtag.formats.tables.quoting import show
 from simtag.formats.tables.table import Table, TableOrigin
-from simtag.system.files import Block
 from simtag.text.batch import NO_SECTIONS, Batch, Sections
 from simtag.text.strings import Strings
 
@@ -104,14 +103,14 @@ def sections(origin: TableOrigin, offsets: Array, above: bytes) -> Sections:
     """`above` is the row before these, whose document and paragraph may go on."""
     table, grid, rows, _ = origin
     roles, openers = table.roles.columns, rows[offsets[:-1]]
-    before = table.dialect.to_tabs(table.name, Block(above, 1), False).data.decode().split("\t")
+    before = table.cells(above)
 
     def starts(role: str) -> list[int]:
         if role not in roles:
             return []
         labels = grid.cells(openers, roles[role]).stripped()
         found: list[int] = changes(labels).tolist()
-        old = "".join(before[roles[role] : roles[role] + 1]).strip()
+        old = "".join(before[roles[role] : roles[role] + 1])
         return found[1:] if found and labels.at(found[0]) == old else found
 
     def metadata(prefix: str, firsts: list[int]) -> dict[int, dict[str, str]]:

@@ -26,7 +26,7 @@ from simtag.text.strings import Strings
 
 _HEAD_ROWS = 2000
 _EMPTY_ROW = re.compile(rb"\n[ \t,;|]*+\r?\n")
-_TAIL_BYTES = 1 << 15  # A block's last sentence is first sought in this much of it.
+_TAIL_ROWS = 1000  # A block's last sentence is sought among these, one at a time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,28 +73,39 @@ class Table:
 
     def cut(self, data: bytes) -> int:
         """The length of the rows whose sentences have ended."""
-        roles = self.roles.columns
-        if "text" in roles or "before" in roles:
-            end = base.whole_lines(data)
-        else:
-            end = _last_empty_row(data) or self._last_new_label(data)
-        end = end or base.or_any_line(0, data)
+        end = self._whole_rows(data, base.whole_lines(data))
+        if self.roles.columns.keys() & {"text", "before"}:
+            return end
+        if start := self._last_sentence(data, end):
+            return start
+        far = max((match.end() for match in _EMPTY_ROW.finditer(data, 0, end)), default=0)
+        return self._whole_rows(data, base.or_any_line(far, data))
+
+    def _whole_rows(self, data: bytes, end: int) -> int:
+        """`end`, or the start of the row if that is inside one of its cells."""
         quotes = np.frombuffer(data, np.uint8, end) == ord('"') if self.dialect.quoted else ()
         return self.dialect.whole_rows(data[:end]) if np.count_nonzero(quotes) % 2 else end
 
-    def _last_new_label(self, data: bytes) -> int:
-        column = self.roles.columns.get("sentence")
-        end, last = base.whole_lines(data), ""
-        start, labelled = end, 0
-        while column is not None and start > max(0, end - _TAIL_BYTES):
-            line = data[(before := data.rfind(b"\n", 0, start - 1) + 1) : start]
-            cells = self.dialect.to_tabs(self.name, Block(line, 1), False).data.decode().split("\t")
-            if label := "".join(cells[column : column + 1]).strip():
-                if last and label != last:
+    def _last_sentence(self, data: bytes, end: int) -> int:
+        """Where it starts, after an empty row or with a new label; 0 if that is not near."""
+        column = self.roles.columns.get("sentence", -1)
+        start, last_label, labelled = end, "", 0
+        for _ in range(_TAIL_ROWS):
+            start = data.rfind(b"\n", 0, max(start - 1, 0)) + 1
+            if self.dialect.quoted and data.count(b'"', start, end) % 2:
+                continue  # A cell of several lines.
+            if not start or _EMPTY_ROW.fullmatch(data, start - 1, end):
+                return start and end
+            if column >= 0 and (label := "".join(self.cells(data[start:end])[column : column + 1])):
+                if last_label and label != last_label:
                     return labelled
-                last, labelled = label, before
-            start = before
+                last_label, labelled = label, start
+            end = start
         return 0
+
+    def cells(self, row: bytes) -> list[str]:
+        text = self.dialect.to_tabs(self.name, Block(row, 1), False).data.decode()
+        return [cell.strip() for cell in text.split("\t")]
 
     def grid(self, block: Block) -> Grid:
         return Grid(self.name, self.dialect.to_tabs(self.name, block))
@@ -145,13 +156,6 @@ class TableOrigin(NamedTuple):
     grid: Grid
     rows: Array
     positions: Array | None = None  # Of each row's word in the batch, unless they are in order.
-
-
-def _last_empty_row(data: bytes) -> int:
-    for start in (max(len(data) - _TAIL_BYTES, 0), 0):
-        if ends := [match.end() for match in _EMPTY_ROW.finditer(data, start)]:
-            return ends[-1]
-    return 0
 
 
 def _head(text: str) -> str:

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from simtag.formats.tagset import is_usual
 
+WIDEST = 200  # Columns beyond this one are kept, but not looked at.
 # Numbers, dates, times, and references such as GEN 1:1.
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*%?|\d? ?\w{1,12}[ .]?\d+[:.]\d+[\d.-]*")
 # What simtag writes. A spreadsheet may have dropped zeros, or made the point a comma.
@@ -51,7 +52,8 @@ class Column:
         return self.share(lambda x: x == x.upper()) > 0.8 and self.share(str.isupper) > 0.3
 
     def is_usual_tags(self) -> bool:
-        return self.share(is_usual) > 0.5
+        ids = self.variety > 0.9 and self.share(lambda x: x[-1].isdigit()) > 0.9
+        return self.share(is_usual) > 0.5 and not ids
 
     def is_of(self, tagset: Collection[str]) -> bool:
         folded = {tag.upper() for tag in tagset}
@@ -86,12 +88,12 @@ class Column:
             return False
         if first.lower() in map(str.lower, rest.values):
             return False
+        if rest.is_text():
+            return " " not in first and first[-1].isalnum() and not _is_unspaced_text(first)
         if len(rest.values) < 3:
             return not rest.values and len(rest.cells) > 1 and first.istitle() and len(first) > 4
         if rest.share(_NUMBER.fullmatch) == 1:
             return not any(map(str.isdigit, first))
-        if rest.is_text():
-            return " " not in first and first[-1].isalnum() and not _is_unspaced_text(first)
         capitals = all(x == x.upper() for x in rest.values) and first != first.upper()
         small = all(x == x.lower() for x in rest.values) and first != first.lower()
         tags = rest.is_usual_tags() or rest.is_of(tagset) or rest.variety < 0.5
