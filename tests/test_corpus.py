@@ -22,7 +22,9 @@ def test_files_tagged_in_upos_and_in_xpos(write, first, second, expected):
     assert flat(read(paths)) == expected
 
 
-@pytest.mark.parametrize(("slip", "learned"), [("NUON", 11), ("NOUNN", 11), ("nuon", 11), ("ADK", 10)])
+@pytest.mark.parametrize(
+    ("slip", "learned"), [("NUON", 11), ("NOUNN", 11), ("nuon", 11), ("ADK", 10)]
+)
 def test_a_slip_leaves_the_tags_universal(write, slip, learned):
     path = write("a.conllu", conllu(UNIVERSAL, UNIVERSAL, f"dog/_/{slip}"))
     about = Tagger.train(path, method="frequent").info()

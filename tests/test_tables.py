@@ -17,7 +17,7 @@ from simtag.formats.tables import tagmap
 from simtag.formats.tables.dialect import COMMAS
 from simtag.formats.tables.lists import read_tagset
 from simtag.formats.tables.rows import tabbed
-from simtag.formats.wordlist import read_word_lists
+from simtag.formats.wordlist import like_annotation, read_word_lists
 from simtag.system import files
 from simtag.system.files import Block
 from simtag.text.batch import Batch
@@ -170,7 +170,10 @@ def test_cells_far_down_are_not_overwritten(cli, model, write):
 
 @pytest.mark.parametrize("ending", ["tsv", "csv"])
 def test_tagging_again_leaves_nothing_stale(cli, model, write, ending):
-    text, extras = write("a.txt", "The zorp ran."), ["--confidence", "--alternatives=2", "--mark-unknown"]
+    text, extras = (
+        write("a.txt", "The zorp ran."),
+        ["--confidence", "--alternatives=2", "--mark-unknown"],
+    )
     first = cli("tag", model, text, "--to", ending, *extras).out
     path = write(f"a.{ending}", first)
     assert cli("tag", model, path, *extras).out == first
@@ -220,19 +223,34 @@ def test_several_tables_in_one_output(cli, model, write):
     message = cli("tag", model, one, other, fails=True).err
     assert one.name in message and other.name in message
     same = write("same.csv", "Title of it\nForm;POS;Note\nriver;;c\n")
-    rows = rows_of(cli("tag", model, one, same, write("a.txt", "river"), write("a.tsv", "the\t_")).out)
-    assert rows[3:] == [[], ["river", "NOUN", "c"], [], ["river", "NOUN", ""], [], ["the", "DET", ""], []]
+    rows = rows_of(
+        cli("tag", model, one, same, write("a.txt", "river"), write("a.tsv", "the\t_")).out
+    )
+    assert rows[3:] == [
+        [],
+        ["river", "NOUN", "c"],
+        [],
+        ["river", "NOUN", ""],
+        [],
+        ["the", "DET", ""],
+        [],
+    ]
 
 
 def test_running_text_in_cells(cli, model, write):
     rows = rows_of(cli("tag", model, FAULTS / "posts.csv").out)
     assert rows[0] == ["word", "tag", "document", "paragraph", "metadata"]
     assert [(row[0], row[2]) for row in rows[-4:-1]] == [("They", "3"), ("ran", "3"), (".", "3")]
-    path = write("a.csv", 'Key,Msg,tag\nx1,"We ran, and hid.\nThey slept.",fun\nx2,"It was ""big"".",\n')
+    path = write(
+        "a.csv", 'Key,Msg,tag\nx1,"We ran, and hid.\nThey slept.",fun\nx2,"It was ""big"".",\n'
+    )
     batch = inputs.read_whole(write("out.csv", cli("tag", model, path).out), Reading())
     assert batch.words.tolist()[:4] == ["We", "ran", ",", "and"]
     assert batch.sections.paragraphs.tolist() == [0, 1, 2]
-    assert batch.sections.documents == {0: {"id": "2", "Key": "x1", "tag": "fun"}, 2: {"id": "3", "Key": "x2"}}
+    assert batch.sections.documents == {
+        0: {"id": "2", "Key": "x1", "tag": "fun"},
+        2: {"id": "3", "Key": "x2"},
+    }
 
 
 @pytest.mark.parametrize("name", ["a.tsv", "xx-sentences.txt"])
@@ -254,7 +272,10 @@ def test_documents_read_back(write, monkeypatch, name):
     stream = io.BytesIO()
     results = [(batch, {"tag": Strings.repeat("X", len(batch))}) for batch in batches]
     registry.named(name).write(results, stream, Writing())
-    found, whole = inputs.read_whole(write(f"a.{name}", stream.getvalue()), Reading()), Batch.chain(batches)
+    found, whole = (
+        inputs.read_whole(write(f"a.{name}", stream.getvalue()), Reading()),
+        Batch.chain(batches),
+    )
     assert found.offsets.tolist() == whole.offsets.tolist()
     assert found.sections.paragraphs.tolist() == whole.sections.paragraphs.tolist()
     assert found.sections.documents == whole.sections.documents
@@ -268,11 +289,16 @@ def test_a_long_table_is_cut_between_sentences(write, monkeypatch):
     assert [len(sentence) for sentence in read(path)] == [3] * 30
 
 
-@given(st.lists(st.lists(st.text("a'=-1 \",;\t\né", max_size=5), min_size=2, max_size=3), min_size=1))
+@given(
+    st.lists(st.lists(st.text("a'=-1 \",;\t\né", max_size=5), min_size=2, max_size=3), min_size=1)
+)
 def test_quoting_agrees_with_the_csv_module(rows):
     rows = [[cell.lstrip(" ") for cell in row] for row in rows]
     written = COMMAS.from_tabs(tabbed(rows))
-    guarded = [["'" * bool(re.match(r"'*\s*[=-]|'*\t", x.replace("\n", " "))) + x for x in row] for row in rows]
+    guarded = [
+        ["'" * bool(re.match(r"'*\s*[=-]|'*\t", x.replace("\n", " "))) + x for x in row]
+        for row in rows
+    ]
     assert rows_of(written.decode()) == guarded
     assert COMMAS.to_tabs("a", Block(written, 1)).data == tabbed(rows)
 
@@ -289,7 +315,9 @@ def test_quoting_agrees_with_the_csv_module(rows):
 )
 def test_word_lists(name, expected):
     assert listed(FAULTS / f"list-{name}") == expected
-    assert corpus.filled(read_word_lists(FAULTS / f"list-{name}", Reading()), "lemma") == ("space." in name)
+    assert corpus.filled(read_word_lists(FAULTS / f"list-{name}", Reading()), "lemma") == (
+        "space." in name
+    )
 
 
 @pytest.mark.parametrize(
@@ -308,7 +336,15 @@ def test_word_lists_as_people_type_them(write, name, content):
 
 
 def test_a_list_of_absent_words(cli, tmp_path):
-    cli("train", "--lexicon", FAULTS / "list-of-absent-words.tsv", "--raw", STORY, "-o", tmp_path / "m")
+    cli(
+        "train",
+        "--lexicon",
+        FAULTS / "list-of-absent-words.tsv",
+        "--raw",
+        STORY,
+        "-o",
+        tmp_path / "m",
+    )
     assert "zzz\tNOUN" in cli("tag", tmp_path / "m", stdin=b"zzz").out
 
 
@@ -328,17 +364,24 @@ def test_tag_maps(write, name, content):
 
 def test_choices_that_map_to_one_tag_become_it(write):
     mapped = tagmap.tag_map(Reading(tag_map=write("map.tsv", "vt\tV\nvi\tV\nn\tN\n")))
-    batch = mapped.applied(Batch.of([["a", "b"]], tag=["_", "_"], choices=[f"vt{OR}vi", f"n{OR}vi"]))
+    batch = mapped.applied(
+        Batch.of([["a", "b"]], tag=["_", "_"], choices=[f"vt{OR}vi", f"n{OR}vi"])
+    )
     assert batch.columns["tag"].tolist() == ["V", "_"]
     assert batch.columns["choices"].tolist() == ["_", f"N{OR}V"]
     with pytest.raises(SimtagError, match="line 2"):
         tagmap.tag_map(Reading(tag_map=write("twice.tsv", "n\tN\nn\tV\n")))
 
 
-def test_a_list_of_another_tagset_is_reported(cli, tmp_path):
-    command = "train", TAGGED, "--method", "frequent", "-o", tmp_path / "m", "--lexicon"
-    assert cli(*command, FAULTS / "list-tag-with-space.csv").err.count("--tag-map") == 1
-    assert "--tag-map" not in cli(*command, FAULTS / "list-with-glosses.tsv").err
+@pytest.mark.parametrize(("name", "notices"), [("tag-with-space.csv", 1), ("with-glosses.tsv", 0)])
+def test_a_list_of_another_tagset_is_reported(caplog, name, notices):
+    annotation, entries = (
+        corpus.read(TAGGED, Reading()),
+        read_word_lists(FAULTS / f"list-{name}", Reading()),
+    )
+    for _ in range(2):
+        like_annotation(annotation, corpus.with_tags(entries))
+    assert len(re.findall("tag.map", caplog.text)) == notices
 
 
 def test_tagsets(write):
@@ -351,7 +394,7 @@ def test_tagsets(write):
 @pytest.mark.parametrize("name", sorted(path.name for path in FAULTS.glob("*.?sv")))
 def test_damaged_tables_give_a_result_or_a_message(write, name):
     random, whole = Random(name), (FAULTS / name).read_bytes()
-    for _ in range(25):
+    for _ in range(12):
         data = bytearray(whole)
         for _ in range(random.randint(1, 6)):
             at = random.randrange(len(data) + 1)

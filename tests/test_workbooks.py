@@ -62,7 +62,10 @@ def test_cells_are_read_as_a_person_sees_them(write):
 
 
 def test_a_copy_keeps_all_else(cli, model, write, tmp_path):
-    rows = [["word", "count", "pos", "note"], *[["the", 5, None, "=B2+1"], ["river", 3, "X"], []] * 400]
+    rows = [
+        ["word", "count", "pos", "note"],
+        *[["the", 5, None, "=B2+1"], ["river", 3, "X"], []] * 400,
+    ]
     book = book_of(Words=rows, Notes=[["Ask again"]])
     sheet, chart = book["Words"], BarChart()
     chart.add_data(Reference(sheet, 2, 2, 2, 3))

@@ -75,5 +75,3 @@ def _last_title(rows: list[list[str]]) -> int:
     if first <= TITLE_ROWS and all(" " in x or x == "sep=" for x in above if x) and any(above):
         return first - 1
     return 0 if "".join(rows[0] if rows else ()) == "sep=" else -1
-
-

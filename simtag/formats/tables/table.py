@@ -79,6 +79,7 @@ class Table:
         if start := self._last_sentence(data, end):
             return start
         far = max((match.end() for match in _EMPTY_ROW.finditer(data, 0, end)), default=0)
+        far *= self._whole_rows(data, far) == far
         return self._whole_rows(data, base.or_any_line(far, data))
 
     def _whole_rows(self, data: bytes, end: int) -> int:
