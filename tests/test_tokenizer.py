@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simtag import SimtagError, Tagger
-from simtag.formats import inputs
 from simtag.formats import text as text_format
 from simtag.formats.base import Reading
 from simtag.system import files, limits
@@ -20,6 +19,8 @@ from simtag.text.strings import byte_array
 from simtag.text.tokenizer import Layout, Tokenizer
 
 CASES = [json.loads(line) for line in (INPUTS / "tokens.jsonl").read_text().split("\n") if line]
+SPELLINGS = map(json.loads, (INPUTS / "spelling.jsonl").read_text("utf-8").strip().split("\n"))
+TAUGHT = [case for case in SPELLINGS if "sentences" in case]
 INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Cf}]")
 fragments = [
     *"aAbé1 .!?,-'’\"()@:/\n\r፡።ል",
@@ -36,7 +37,8 @@ tricky = st.lists(st.sampled_from(fragments), max_size=60).map("".join)
 
 def cut(text, tokenizer=None, **layout):
     tokenizer = tokenizer or Tokenizer()
-    batch = tokenizer.words(tokenizer.tokens(byte_array(text.encode()), Layout(**layout)))
+    batch = tokenizer.unwrapped_tokens(byte_array(text.encode()), Layout(**layout))[0]
+    batch = tokenizer.words(batch)
     return batch.split(batch.words.tolist())
 
 
@@ -50,9 +52,18 @@ def test_shared_cases(case, tagger):
     assert [[token["form"] for token in s] for s in tagger.tag(case["text"])] == case["sentences"]
 
 
+@pytest.mark.parametrize("case", TAUGHT, ids=lambda case: case["name"])
+def test_a_few_sentences_teach_the_orthography(case, cli, write, tmp_path):
+    cli("train", write("a.tsv", case["train"]), "--method", "frequent", "-o", tmp_path / "model")
+    out = cli("tag", tmp_path / "model", write("a.txt", case["text"]), *case["options"]).out
+    blocks = out.strip("\n").split("\n\n")
+    assert [[row.split("\t")[0] for row in x.split("\n")] for x in blocks] == case["sentences"]
+
+
 @given(st.one_of(st.text(), tricky), st.booleans(), st.booleans())
 def test_tokens_cover_every_visible_character_once_in_order(text, tokenized, wrapped):
-    sentences = cut(text, tokenized=tokenized, wrapped=wrapped)
+    batch = Tokenizer().tokens(byte_array(text.encode()), Layout(tokenized, False, wrapped))
+    sentences = batch.split(batch.words.tolist())
     tokens = [token for sentence in sentences for token in sentence]
     assert INVISIBLE.sub("", "".join(tokens)) == INVISIBLE.sub("", text)
     assert all(sentences) and all(token.split() == [token] for token in tokens)
@@ -70,7 +81,8 @@ def test_the_result_does_not_depend_on_where_a_batch_ends(seed, tmp_path, monkey
     monkeypatch.setattr(limits, "TOKEN_BYTES", 150)
     for module in (files, text_format):
         monkeypatch.setattr(module, "BLOCK_BYTES", 64 + seed)
-    batches = [job() for job in inputs.jobs(tmp_path / "text.txt", reading)]
+    source = reading.open(str(tmp_path / "text.txt"))
+    batches = [job() for job in text_format.read(source, reading)]
     assert len(batches) > 3
     found = [sentence for batch in batches for sentence in batch.split(batch.words.tolist())]
     assert found == cut(text, reading.tokenizer, wrapped=seed % 3 == 0)

@@ -28,6 +28,16 @@ IDEOGRAPH = 1 << 20  # Han and Hiragana.
 GLOTTAL = 1 << 21  # U+02BC, an apostrophe that is always part of a word.
 ALPHANUMERIC = LETTER | DIGIT
 
+# Only the tokenizer's table has these; see `letters`.
+STARTS_WORD = 1 << 22  # A mark that is a letter at the start of a word,
+IN_WORD = 1 << 23  # inside one,
+ENDS_WORD = 1 << 24  # or at its end.
+IN_SPELLING = STARTS_WORD | IN_WORD | ENDS_WORD
+TERMINAL_TWICE = 1 << 25  # Ends a sentence when it is doubled.
+ANY_CASE = 1 << 26  # Ends a sentence even before a small letter.
+LEADING = 1 << 27  # In text without spaces, no word ends with this letter's cluster,
+TRAILING = 1 << 28  # or begins with it.
+
 CODES = 0x110000
 
 

@@ -1,0 +1,1 @@
+"""Finding the words of text in which spaces do not tell them."""
