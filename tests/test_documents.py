@@ -14,7 +14,7 @@ from logdice import parallel
 from simtag import SimtagError
 from simtag.formats import inputs
 from simtag.formats.base import Reading
-from simtag.formats.documents import pieces, wiki, wikitext
+from simtag.formats.documents import pieces, web, wiki, wikitext
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:mc="mc"'
 WRITER = 'xmlns:office="o" xmlns:text="t" xmlns:draw="d" xmlns:svg="s" xmlns:style="y"'
@@ -193,7 +193,7 @@ def test_scripture(write):
         ("'''Goat'''s ({{lang|x|{{{1}}}}}) [[run|ran]] [[home]]ward<ref name=a>no {{cite}}</ref><ref name=b/>.\nSo.", ["Goats ran homeward. So."]),
         ("[[Faili:A.jpg|thumb|200px|alt=no no|A [[big]] goat]]Text[[Jamii:No]][[en:No]][[Picha:b.png|left]]", ["Text", "A big goat"]),
         ("== Head ==\n* one\n* two\nthree\n\nfour<br>five __NOTOC__", ["Head", "one", "two", "three", "four", "five"]),
-        ('{| class="no"\n|+ Title\n|-\n! a !! b\n|-\n| style="no" | c || d\n|}', ["Title", "a", "b", "c", "d"]),
+        ('{| class="no"\n|+ Title\n|-\n! a !! b\n|-\n| style="no" | c || colspan=2 {{yes}} d\n|}', ["Title", "a", "b", "c", "d"]),
         ("{{start}}\n|-\n| no\n|}\nText", ["Text"]),
         ("a<!-- [[no -->b <math>x}}</math><span style='no'>c [http://no.org d][http://no.org] &amp; <nowiki>[[e]]</nowiki>", ["ab c d & [[e]]"]),
         ("<gallery>\nNo.jpg|no\n</gallery>[[:Jamii:A|b]] 1 < 2", ["b 1 < 2"]),
@@ -230,7 +230,8 @@ def test_wikiextractor_in_both_forms(write):
     assert shown(path) == "R&D ran . ¶ So ."
     assert batch_of(path).sections.documents[0]["title"] == 'The "A" & B'
     path = write("wiki_01", json.dumps({"id": "3", "title": "A", "text": "R&D ran.\nSo."}) + "\n")
-    assert batch_of(path).words.tolist() == ["R&D", "ran", ".", "So", "."]
+    assert shown(path) == "R&D ran . ¶ So ."
+    assert batch_of(path).sections.documents[0]["title"] == "A"
 
 
 @pytest.mark.parametrize(
@@ -287,6 +288,14 @@ def test_a_long_document_is_read_in_pieces(write, monkeypatch):
     monkeypatch.setattr("simtag.formats.documents.office.BLOCK_BYTES", 70)
     assert len(list(inputs.open_one(str(path), Reading()).jobs)) > 5
     assert shown(path) == " ¶ ".join(f"a {i}" for i in range(50))
+
+
+def test_a_long_page_is_cut_into_batches(write, monkeypatch):
+    path = write("a.html", "<title>A</title>" + "".join(f"<p>a {i}" for i in range(50)))
+    monkeypatch.setattr(web, "BLOCK_BYTES", 30)
+    assert len(list(inputs.open_one(str(path), Reading()).jobs)) > 5
+    assert shown(path) == " ¶ ".join(f"a {i}" for i in range(50))
+    assert batch_of(path).sections.documents == {0: {"title": "A"}}
 
 
 MUTATED = {

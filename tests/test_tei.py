@@ -56,10 +56,11 @@ def body_of(path):
         ("<lg><l>We ran</l><l>home.</l></lg><lg><l>So</l></lg>", "We ran home . ¶ So"),
         ("<sp><speaker>Ann</speaker><p>We <stage>Runs</stage>ran</p></sp>", "Ann ¶ We ran ¶ Runs"),
         ("<p><s>No. Yes</s><s>so</s></p><figure><figDesc>x</figDesc></figure>", "No . Yes | so"),
+        ('<p>We<hi rend="sup">1</hi><note><label>1</label> So</note> <hi>a</hi><note/></p>', "We a ¶ So"),
         ("<p><name>Ann</name> <date>ran</date></p>", "Ann ran"),
         ("<p><w>New\n York</w><w>s</w>, we <w>\n<m>r</m>\n<m>an</m>\n</w></p>", "New York s , we ran"),
     ],
-    ids=range(10),
+    ids=range(11),
 )  # fmt: skip
 def test_the_reading_text(write, body, expected):
     assert shown(write("a.xml", document(body))) == expected
@@ -145,10 +146,8 @@ def test_guesses_are_renewed_and_a_persons_work_stays(write):
     ],
 )
 def test_others_annotation(write, words):
-    assert (
-        flat(read(write("a.xml", document(f"<p><s>{words}</s><s>{words}</s></p>"))))
-        == "Goats/N ./P | Goats/N ./P"
-    )
+    path = write("a.xml", document(f"<p><s>{words}</s><s>{words}</s></p>"))
+    assert flat(read(path)) == flat(read(tagged(path))) == "Goats/N ./P | Goats/N ./P"
 
 
 def random_text(chance, depth=0):
@@ -214,7 +213,7 @@ def test_commands(cli, model, write, tmp_path):
     cli("tag", model, path, "-o", copy)
     assert cli("tag", model, path).out == cli("tag", model, copy).out == copy.read_text()
     assert "goats\t_\tNOUN" in cli("convert", copy, "--to", "conllu").out
-    assert "no word has a tag" in cli("train", copy, "-o", tmp_path / "model", fails=True).err
+    assert "guesses" in cli("train", copy, "-o", tmp_path / "model", fails=True).err
 
 
 @needs_shared

@@ -31,6 +31,11 @@ def escaped(values: Strings) -> Strings:
     return values.map(lambda value: html.escape(_NOT_XML.sub(" ", value)))
 
 
+def only(values: Strings, wanted: Array) -> Strings:
+    """The others become empty."""
+    return Strings(values.data, values.starts, np.where(wanted, values.ends, values.starts))
+
+
 def _checksum(value: str) -> str:
     return f"{zlib.crc32(' '.join(value.split()).encode()) & 0xFFFF:04x}"
 
@@ -60,26 +65,34 @@ def values_of(outline: Outline, elements: Array, name: str) -> tuple[Strings, Ar
     return values, resps.map(partial(_part, name)).hashes() == signed(name, values).hashes()
 
 
-def annotation(outline: Outline, elements: Array, with_guesses: bool) -> tuple[Columns, int]:
-    """The columns of these elements, and the number of guessed tags."""
-    columns, guesses = {}, {}
+def _filled(values: Strings, others: Strings) -> Strings:
+    missing = values.blank()
+    return values.replaced(missing, others[missing])
+
+
+def _older_tags(outline: Outline, elements: Array, msd: Strings) -> Strings:
+    """From where tags stood before `pos` came into TEI."""
+    for name in "ana", "msd", "tag", "type":
+        tags = msd if name == "msd" else outline.attribute(elements, name)
+        given = tags[tags.lengths > 0]
+        if 2 * len(given) > len(tags) and len(given.distinct()[0]) > 1:
+            return unescaped(tags).map(lambda tag: tag.removeprefix("#"))
+    return Strings.repeat("", len(elements))
+
+
+def annotation(outline: Outline, elements: Array) -> tuple[Columns, Columns]:
+    """A person's values of these elements; and the same, with guesses where there are none."""
+    own, written = {}, {}
     for column in "tag", "lemma", "feats":
-        values, guesses[column] = values_of(outline, elements, ATTRIBUTES[column])
-        if not with_guesses:
-            values.ends[guesses[column]] = values.starts[guesses[column]]
-        columns[column] = values
-    others = [
-        columns["feats"].map(lambda msd: found[1] if (found := _UNIVERSAL.match(msd)) else ""),
-        unescaped(outline.attribute(elements, "upos")),
-    ]
-    for tags in others:
-        missing = columns["tag"].blank()
-        columns["tag"] = columns["tag"].replaced(missing, tags[missing])
-    columns["feats"] = columns["feats"].map(partial(_UNIVERSAL.sub, r"\2"))
-    if columns["tag"].blank().all() and not guesses["tag"].any():
-        # Where tags stood before `pos` came into TEI.
-        olds = (outline.attribute(elements, name) for name in ("ana", "msd", "tag", "type"))
-        tags = next((x for x in olds if 2 * np.count_nonzero(x.lengths) > len(x)), columns["tag"])
-        columns["tag"] = unescaped(tags).map(lambda tag: tag.removeprefix("#"))
-    columns["feats"] = columns["feats"].map(lambda feats: feats if "=" in feats else "")
-    return columns, int(guesses["tag"].sum())
+        written[column], guessed = values_of(outline, elements, ATTRIBUTES[column])
+        own[column] = only(written[column], ~guessed)
+    msd = own["feats"]
+    universal = msd.map(lambda value: found[1] if (found := _UNIVERSAL.match(value)) else "")
+    tags = _filled(_filled(own["tag"], universal), unescaped(outline.attribute(elements, "upos")))
+    own["tag"] = _older_tags(outline, elements, msd) if tags.blank().all() else tags
+    written["tag"] = _filled(own["tag"], written["tag"])
+    for columns in own, written:
+        columns["feats"] = columns["feats"].map(
+            lambda x: _UNIVERSAL.sub(r"\2", x) if "=" in x else ""
+        )
+    return own, written

@@ -96,9 +96,8 @@ def read(name: str, piece: Piece, reading: Reading) -> tuple[Prose, Batch, Array
     if len(elements) > _WORDS_TO_A_SPACE * (np.count_nonzero(prose.data == _BLANK) + 1):
         piece.roles[elements] |= SPACE
         prose = prose_of(piece, wanted)
-    batch = words_of(name, piece, prose, reading)
+    batch, openers = words_of(name, piece.line, prose, reading)
     tokens, positions = batch.original.tokens, batch.tokens()[1]
-    openers = tokens.starts[np.searchsorted(positions, batch.offsets[:-1])]
     element_words = elements
     if recut := len(elements) > 0:
         tokens, elements, element_words = _recut(piece, prose, tokens, elements)
@@ -124,13 +123,13 @@ def _annotated(
     if reading.as_raw:
         return batch
     positions, firsts = np.unique(element_words, return_index=True)
-    with_guesses = reading.tags_if_any and not reading.annotated
-    columns, guesses = attributes.annotation(outline, elements[firsts], with_guesses)
-    for column, values in columns.items():
+    own, written = attributes.annotation(outline, elements[firsts])
+    describing = reading.tags_if_any and not reading.annotated  # As `convert` and `info` do.
+    for column, values in (written if describing else own).items():
         if column == "tag" or values.lengths.any():
             filled = values.map(lambda value: value or "_")
             batch.columns[column] = Strings.repeat("_", len(words)).replaced(positions, filled)
-    if guesses:
+    if (own["tag"].lengths != written["tag"].lengths).any():
         batch.understood = {
             "guesses": "the tags with simtag in resp, which training passes over",
             NO_TAGS: "simtag's guesses do not count until you change them or remove their resp; "

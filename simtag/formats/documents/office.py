@@ -25,6 +25,7 @@ from simtag.formats.documents.prose import (
     SPACE,
     Piece,
     plain_batch,
+    prose_of,
     roles_by_name,
 )
 from simtag.formats.outline import Outline
@@ -162,7 +163,7 @@ def writer_pieces(name: str, archive: ZipFile) -> Iterator[Piece]:
 
 def _jobs(name: str, found: Iterable[Piece], document: dict[str, str], reading: Reading) -> Jobs:
     for number, piece in enumerate(found):
-        yield partial(plain_batch, name, piece, reading, None if number else document)
+        yield partial(plain_batch, name, prose_of(piece), reading, None if number else document)
 
 
 def _read_word(source: Source, reading: Reading) -> Jobs:

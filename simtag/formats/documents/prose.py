@@ -1,8 +1,9 @@
 """The running text of a piece of XML, given the role of each element."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -63,6 +64,19 @@ class Prose(NamedTuple):
     starts: Array  # Of the paragraphs.
     items: Array  # The item with which each paragraph begins.
 
+    def parts(self, size: int) -> Iterator["Prose"]:
+        """Whole paragraphs, about so many bytes at a time."""
+        edges = np.append(self.starts, len(self.data))
+        cuts = np.unique(np.searchsorted(self.starts, np.arange(0, len(self.data) + 1, size)))
+        for first, last in pairwise([*cuts.tolist(), len(self.starts)]):
+            span, own = slice(edges[first], edges[last]), slice(first, last)
+            yield Prose(
+                self.data[span],
+                self.origins[span],
+                self.starts[own] - edges[first],
+                self.items[own],
+            )
+
 
 def prose_of(piece: Piece, with_origins: bool = False) -> Prose:
     outline = piece.outline
@@ -83,23 +97,19 @@ def note_marks(outline: Outline, elements: Array) -> Array:
     return np.array([x for x in short if _MARK.fullmatch(outline.text(x))], np.int64)
 
 
-def words_of(name: str, piece: Piece, prose: Prose, reading: Reading) -> Batch:
-    """Its `original` holds the tokens as spans of the prose."""
-    return text.parse(name, Block(prose.data.tobytes(), piece.line), reading)
-
-
-def sentence_paragraphs(prose: Prose, batch: Batch) -> Array:
+def words_of(name: str, line: int, prose: Prose, reading: Reading) -> tuple[Batch, Array]:
+    """The words, whose `original` holds the tokens; and where in the prose each sentence starts."""
+    batch = text.parse(name, Block(prose.data.tobytes(), line), reading)
     openers = np.searchsorted(batch.tokens()[1], batch.offsets[:-1])
-    return np.searchsorted(prose.starts, batch.original.tokens.starts[openers], "right") - 1
+    return batch, batch.original.tokens.starts[openers]
 
 
 def plain_batch(
-    name: str, piece: Piece, reading: Reading, document: dict[str, str] | None = None
+    name: str, prose: Prose, reading: Reading, document: dict[str, str] | None
 ) -> Batch:
-    """For formats with one document to a file, which `document` begins."""
-    prose = prose_of(piece)
-    batch = words_of(name, piece, prose, reading)
-    firsts = np.flatnonzero(np.diff(sentence_paragraphs(prose, batch), prepend=-1))
+    """For formats with one document to a file, which begins here if it is given."""
+    batch, openers = words_of(name, 1, prose, reading)
+    firsts = np.flatnonzero(np.diff(np.searchsorted(prose.starts, openers, "right"), prepend=-1))
     documents = {0: document} if document is not None and len(batch) else {}
     return replace(batch, sections=Sections(documents, firsts, {}), original=None)
 

@@ -1,6 +1,7 @@
 """TEI and other XML: which elements hold the text, and its documents."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -75,6 +76,11 @@ def _roles(is_tei: bool, outline: Outline) -> Array:
         offered = offered[np.argsort(-ranks, kind="stable")]
         _, chosen = np.unique(outline.parents[offered], return_index=True)
         roles[np.delete(offered, chosen)] = HIDDEN
+    roles[note_marks(outline, _possible_marks(outline))] = HIDDEN
+    return roles
+
+
+def _possible_marks(outline: Outline) -> Array:
     pointers = outline.named("ref xref anchor")
     glued = outline.data[outline.starts[pointers] - 1] > ord(" ")
     marks = [
@@ -83,8 +89,14 @@ def _roles(is_tei: bool, outline: Outline) -> Array:
         outline.having(pointers, "type", "note|fn"),
         outline.having(outline.named("label num"), "type", "verse|note"),
     ]
-    roles[note_marks(outline, np.concatenate(marks))] = HIDDEN
-    return roles
+    if len(notes := outline.named("note")):
+        # A mark as it was printed: just before the note, or at its start.
+        touching = notes[~outline.wordy[notes - 1] & (outline.kinds[notes - 1] == CLOSE)]
+        opening = notes[~outline.wordy[notes] & (outline.partners[notes] > notes + 1)]
+        near = np.append(outline.partners[touching - 1], (opening + 1).clip(max=len(outline) - 1))
+        marks += [near[outline.are("label sup", near)], outline.having(near, "rend", "sup")]
+        marks += [outline.having(near, "rendition", "sup")]
+    return np.concatenate(marks)
 
 
 def _find_blocks(outline: Outline, roles: Array, is_tei: bool) -> None:
@@ -164,9 +176,14 @@ def _is_tei(source: Source) -> bool:
     return root in _ROOTS.split() or (bool(root) and "www.tei-c.org/ns/1.0" in source.head[:2000])
 
 
+def pieces_of(source: Source) -> Iterator[Piece]:
+    roles = partial(_roles, _is_tei(source))
+    return pieces.pieces(source.name, pieces.utf8_chunks(source), roles)
+
+
 def read(source: Source, reading: Reading) -> Jobs:
     is_tei = _is_tei(source)
-    for piece in pieces.pieces(source.name, pieces.utf8_chunks(source), partial(_roles, is_tei)):
+    for piece in pieces_of(source):
         yield partial(_parse, source.name, piece, reading, is_tei)
 
 
@@ -190,7 +207,7 @@ def _recognise_xml(source: Source, reading: Reading) -> int:
     root = markup.root_name(source)
     if not root or _is_vertical(source):
         return _against(source)
-    mixed = re.search(r">[^<>\n]*\w[^<>\n]*</", source.head)
+    mixed = re.search(r">[^<>\n]++</", source.head)
     whole = mixed and source.head.rstrip().endswith(f"</{root}>")
     return LIKELY if whole or source.head.startswith("<?xml") else UNLIKE
 

@@ -36,9 +36,10 @@ _NOTE = re.compile(r"\\(f|fe|ef)\s+[^\s\\]*(.{0,5000}?)(?:\\\1\*|(?=\\[vc]\s)|\Z
 _STRUCTURE = re.compile(
     rf"\\(?:([cv])\s+([^\s\\]+)|(id|{_any_of(_UNSEEN | _PARAGRAPHS)})(?:\d+(?:-\d+)?)?(?![\w*-]))"
 )
-_LINE = re.compile(rf"\\(?:{_any_of(_RUN_ON.split())})\d?(?![\w*])|/(?<!:/)/|~")
-# The space after an opening marker is part of it, and attributes stand before a closing one.
-_INLINE = re.compile(r"(?:\|[^\\|]*)?\\\+?[\w-]*\*|\\\+?[\w-]+\s?")
+_LINE = re.compile(rf"\\(?:{_any_of(_RUN_ON.split())})\d?(?![\w*])")
+_OPTIONAL_BREAK = re.compile("//(?<!://)")
+_ATTRIBUTES = re.compile(r"\|[^\\|\0]*+(?=\\\+?[\w-]*\*)")
+_INLINE = re.compile(r"\\\+?[\w-]*+[*\s]?")  # The space after an opening marker is part of it.
 _CAPTION_FIELD = 5  # Of the seven that a figure had before USFM 3.
 _NOTE_START, _NOTE_END = "\x02", "\x03"
 _SET_ASIDE = re.compile(f"{_NOTE_START}([^{_NOTE_END}]*){_NOTE_END}")
@@ -49,11 +50,24 @@ def _caption(figure: re.Match[str]) -> str:
     return _NOTE_START + fields[_CAPTION_FIELD if len(fields) > _CAPTION_FIELD else 0] + _NOTE_END
 
 
+def _inside(note: str) -> str:
+    """Without what would end it early: a figure, or a paragraph's marker."""
+    return _STRUCTURE.sub(" ", note).replace(_NOTE_START, " ").replace(_NOTE_END, " ")
+
+
+def _stretches(text: str) -> Iterator[tuple[str, str, str, str]]:
+    """`c` or `v` and its number, or else a paragraph's marker; and the plain text after that."""
+    text = _FIGURE.sub(_caption, _DROPPED.sub("", text))
+    text = _NOTE.sub(lambda x: _NOTE_START + _inside(x[2]) + _NOTE_END, text)
+    parts = ["", "", "p", *_STRUCTURE.split(text)]
+    text = _OPTIONAL_BREAK.sub(" ", _LINE.sub(" ", "\0".join(parts[3::4])))
+    text = _INLINE.sub("", _ATTRIBUTES.sub("", text.replace("\r", "")))
+    contents = text.replace("\n", " ").replace("~", " ").split("\0")
+    return zip(parts[::4], parts[1::4], parts[2::4], contents, strict=True)
+
+
 def _texts(content: str) -> list[str]:
     """A paragraph's text, and then that of its notes."""
-    if "\\" in content or "~" in content or "//" in content:
-        content = _INLINE.sub("", _LINE.sub(" ", content))
-    content = content.replace("\n", " ").replace("\r", "")
     if _NOTE_START not in content:
         return [content]
     parts = _SET_ASIDE.split(content)
@@ -68,10 +82,7 @@ def passages_of(source: Source) -> Iterator[Passage]:
     document: dict[str, str] | None = {}
     place: dict[str, str] = {}
     for block in source.blocks(_cut):
-        text = _FIGURE.sub(_caption, _DROPPED.sub("", block.data.decode()))
-        text = _NOTE.sub(lambda x: _NOTE_START + x[2] + _NOTE_END, text)
-        parts = ["", "", "p", *_STRUCTURE.split(text)]
-        for level, number, marker, content in zip(*[iter(parts)] * 4, strict=True):
+        for level, number, marker, content in _stretches(block.data.decode()):
             if level == "v":
                 place = {**place, "verse": number}
             elif level == "c":

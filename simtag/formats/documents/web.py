@@ -16,15 +16,16 @@ from simtag.formats.documents.prose import (
     LINE,
     LINES,
     SPACE,
-    Piece,
+    Prose,
     note_marks,
     plain_batch,
+    prose_of,
     roles_by_name,
 )
 from simtag.formats.outline import Outline
 from simtag.system import limits
 from simtag.system.errors import SimtagError
-from simtag.system.files import Source
+from simtag.system.files import BLOCK_BYTES, Source
 from simtag.text.batch import Batch
 
 # `head` is not hidden, since lxml leaves the body inside it where a page never closes it.
@@ -42,13 +43,21 @@ _CHARSET = re.compile(rb"""<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re
 _PAGE = re.compile(r"\s*<!DOCTYPE\s+html", re.IGNORECASE)
 _STYLING = re.compile(rb"</?(?:font|span|b|i|u|a|em|strong|small|big)\b[^<>]*>", re.IGNORECASE)
 _UNSEEN_STYLE = r"display\s*:\s*none|visibility\s*:\s*hidden"
-_UNSEEN_CLASS = r"(?<!\S)(?:sr-only|visually-?hidden|screen-reader-text|mw-editsection)(?!\S)"
+_UNSEEN_CLASS = (
+    r"(?<!\S)(?:sr-only|visually-?hidden|screen-reader-text|mw-editsection|notemark|popup)(?!\S)"
+)
 _MARK_CLASS = r"note|verse|chapter|(?<![a-z])(?:v|vn|fn|ref|reference|[mb]\w*-backlink)(?![a-z])"
-_NOTE_CLASS = r"(?<!\S)(?:footnote|sidenote|marginnote|note|popup)(?!\S)"
+_NOTE_CLASS = r"(?<!\S)(?:footnote|sidenote|marginnote|note)(?!\S)"
 
 
 def read(source: Source, reading: Reading) -> Jobs:
-    yield partial(_parse, source.name, page_bytes(source), reading)
+    page = page_bytes(source)
+    if len(page) < 2 * BLOCK_BYTES:  # Other threads parse the pages of a folder.
+        yield partial(_parse, source.name, page, reading)
+        return
+    prose, document = content(source.name, page)
+    for number, part in enumerate(prose.parts(BLOCK_BYTES)):
+        yield partial(plain_batch, source.name, part, reading, None if number else document)
 
 
 def page_bytes(source: Source) -> bytes:
@@ -102,17 +111,18 @@ def _roles(outline: Outline) -> Array:
     return roles
 
 
-def piece_of(name: str, page: bytes) -> Piece:
-    return pieces.whole(name, _as_xml(name, page), _roles)
-
-
-def _parse(name: str, page: bytes, reading: Reading) -> Batch:
-    piece = piece_of(name, page)
+def content(name: str, page: bytes) -> tuple[Prose, dict[str, str]]:
+    piece = pieces.whole(name, _as_xml(name, page), _roles)
     outline = piece.outline
     titles = outline.named("title")
     titles = titles[~outline.are("svg", outline.parents[titles])]
     title = outline.text(titles[0]) if len(titles) else ""
-    return plain_batch(name, piece, reading, {"title": title} if title else {})
+    return prose_of(piece), {"title": title} if title else {}
+
+
+def _parse(name: str, page: bytes, reading: Reading) -> Batch:
+    prose, document = content(name, page)
+    return plain_batch(name, prose, reading, document)
 
 
 def _recognise(source: Source, reading: Reading) -> int:

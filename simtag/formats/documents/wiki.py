@@ -23,8 +23,10 @@ from simtag.text.batch import Batch
 
 _EVERYWHERE = {"file": wikitext.FILE, "image": wikitext.FILE, "category": wikitext.CATEGORY}
 _REDIRECT = re.compile(r"\s*#(?:REDIRECT|\w+\s*:?\s*\[\[[^\]]*\]\]\s*\Z)", re.IGNORECASE)
-_DOC = re.compile(r'<doc(?: +[\w:-]+=".*")*\s*>')
-_ATTRIBUTE = re.compile(r'([\w:-]+)="(.*?)"(?= +[\w:-]+="|\s*>$)')  # Titles may hold bare quotes.
+_DOC = re.compile(r'<doc (?=.*\btitle=")(?=.*\bid=").*>')
+_ATTRIBUTE = re.compile(
+    r' ([\w:-]+)="(.{0,2000}?)"(?= +[\w:-]+="|\s*>$)'
+)  # Titles may hold bare quotes.
 _LEFT_OVER = re.compile(
     r"</?(?:a|b|i|br|ref|nowiki|onlyinclude|templatestyles)\b[^<>]*>|__[A-Z]+__"
 )
@@ -56,9 +58,11 @@ def articles(source: Source, namespaces: dict[str, int]) -> Iterator[Article]:
                 about = {"id": element.findtext("{*}id") or "", "title": title}
                 yield Article({name: value for name, value in about.items() if value}, text)
             text, model = "", None
-        if (parent := element.getparent()) is not None:
-            element.clear()
-            parent.remove(element)
+        # The parser is still writing after this element, so only the one before it may go.
+        element.clear(keep_tail=True)  # type: ignore[call-arg]
+        before, parent = element.getprevious(), element.getparent()
+        if before is not None and parent is not None and before.tag == element.tag:
+            parent.remove(before)
 
 
 class _Workers:
@@ -151,7 +155,7 @@ def extracted(source: Source) -> Iterator[Passage]:
 def _is_extracted(source: Source, reading: Reading) -> int:
     """A vertical file has further structure, or a token on each line."""
     lines = source.lines
-    if not lines or not _DOC.fullmatch(lines[0]) or not re.search(r' id=".* title="', lines[0]):
+    if not lines or not _DOC.fullmatch(lines[0]):
         return UNLIKE
     if extension(source.path) in vertical.FORMAT.endings:
         return UNLIKE

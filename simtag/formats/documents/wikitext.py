@@ -9,6 +9,7 @@ import pickle
 import re
 import sys
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 
 FILE, CATEGORY = 6, 14  # The numbers of these namespaces in every wiki.
@@ -34,6 +35,10 @@ _LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*|simple")
 _MEDIA = re.compile(r"\.(?:jpe?g|png|svg|gif|tiff?|webp|og[gva]|webm|pdf|djvu|wav|mp3)$", re.I)
 _PICTURE_OPTION = re.compile(r"[\w ]+=.*|\d*x?\d+ ?\w{2,4}|\S*", re.DOTALL)
 _ROW = re.compile(r"\s*(?:\{\||[|!])")  # Of a table that a template opened.
+# A cell's attributes, where a template held the bar after them.
+_ATTRIBUTES = re.compile(
+    r'\A(?:\s*(?:\w+span|\w*color|style|class|v?align|width) ?= ?(?:"[^"]*"|\S+))+'
+)
 _EMPTIED = re.compile(r" ?\([\s,;:]*\)|(?<=\()[\s,;:]+")  # Brackets that held templates.
 _WORD = re.compile(r"\w")
 # No article has more unclosed links and tables, and each costs the parser a pass over the rest.
@@ -76,6 +81,12 @@ def _without_templates(text: str) -> str:
     return "".join(kept) + text[position:]
 
 
+def _unclosed(text: str, opener: str, closer: str) -> int:
+    found = re.findall(f"{re.escape(opener)}|{re.escape(closer)}", text)
+    depths = list(accumulate(map({opener: 1, closer: -1}.__getitem__, found), initial=0))
+    return depths[-1] - min(depths)
+
+
 class _Page:
     def __init__(self, namespaces: Mapping[str, int]) -> None:
         self.namespaces = namespaces
@@ -104,7 +115,7 @@ class _Page:
                 inner = self.shown(node.contents)
                 if node.wiki_markup == "|" and inner.startswith("+"):  # A table's caption.
                     inner = inner[1:].rpartition("|")[2]
-                return _BREAK + inner + _BREAK
+                return _BREAK + _ATTRIBUTES.sub("", inner) + _BREAK
         return ""
 
     def _link(self, link: Any) -> str:
@@ -130,7 +141,7 @@ def paragraphs(wikitext: str, namespaces: Mapping[str, int]) -> list[str]:
     text = _NO_WORDS.sub("", _TAG.sub(lambda tag: _BREAK if tag[1] else "", text))
     text = text.replace("<", "&lt;")
     for opener, closer in ("[", "]"), ("{|", "|}"):
-        if text.count(opener) - text.count(closer) > _MAX_UNCLOSED:
+        if _unclosed(text, opener, closer) > _MAX_UNCLOSED:
             text = text.replace(opener, " ")
     page = _Page(namespaces)
     text = _BREAK.join([page.shown(mwparserfromhell.parse(text)), *page.captions])

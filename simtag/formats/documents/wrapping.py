@@ -11,7 +11,7 @@ from logdice.compiled import Array
 from simtag.formats import base
 from simtag.formats.base import Columns, TextOrigin
 from simtag.formats.documents import attributes, pieces
-from simtag.formats.documents.attributes import ATTRIBUTES, SIGNATURE
+from simtag.formats.documents.attributes import ATTRIBUTES, SIGNATURE, only
 from simtag.formats.documents.marked import Marked
 from simtag.formats.field import copies
 from simtag.formats.field.copies import Edits
@@ -24,6 +24,7 @@ _INSIDE_WORDS = frozenset(
     "hi c g m seg lb pb cb milestone anchor gap space fw choice sic corr orig reg abbr expan am ex "
     "add del subst supplied surplus unclear damage restore b i u em strong span sup sub".split()
 )
+_MOST_TAGS = 100  # In one word's element; this bounds the search.
 _LETTERS = "c g m am ex"  # TEI allows no `<w>` inside these.
 
 
@@ -34,10 +35,6 @@ class _Parts(NamedTuple):
     starts: Array
     ends: Array
     which: Array  # 0 for a whole word, and 1 to 3 for its first, a middle and its last part.
-
-
-def _only(values: Strings, wanted: Array) -> Strings:
-    return Strings(values.data, values.starts, np.where(wanted, values.ends, values.starts))
 
 
 def _written(name: str, values: Strings) -> Strings:
@@ -60,7 +57,7 @@ def _element_name(word: str) -> str:
 def _enclosed(outline: Outline, start: int, end: int) -> tuple[int, int] | None:
     """The span, grown over the tags that touch it until its elements are whole, if that can be."""
     first, after = np.searchsorted(outline.starts, [start, end]).tolist()
-    while True:
+    while after - first < _MOST_TAGS:
         inside = range(first, after)
         if any(
             outline.kinds[x] == CDATA or outline.xml.startswith(b"]", outline.starts[x])
@@ -84,6 +81,7 @@ def _enclosed(outline: Outline, start: int, end: int) -> tuple[int, int] | None:
             after, end = after + 1, outline.ends[after]
         else:
             return start, end
+    return None
 
 
 def _parts(
@@ -131,14 +129,14 @@ def _new_elements(origin: Marked, words: Strings, starts: Array, columns: Column
     prefix = "".join(outline.full_name(int(np.argmax(outline.kinds == OPEN))).rpartition(":")[:2])
     names = words[parts.words].map(lambda word: prefix + _element_name(word))
     values = {ATTRIBUTES[column]: cells[parts.words] for column, cells in columns.items()}
-    leave, enter = (_only(Strings.repeat(x, count), quoted) for x in ("]]>", "<![CDATA["))
+    leave, enter = (only(Strings.repeat(x, count), quoted) for x in ("]]>", "<![CDATA["))
     openers = Strings.zip(
         count,
         *(leave, "<", names),
-        *(_only(_written(name, x), ~x.blank()) for name, x in values.items()),
+        *(only(_written(name, x), ~x.blank()) for name, x in values.items()),
         Strings.of(["", ' part="I"', ' part="M"', ' part="F"'])[parts.which],
         ' resp="',
-        _signatures([_only(attributes.signed(name, x), ~x.blank()) for name, x in values.items()]),
+        _signatures([only(attributes.signed(name, x), ~x.blank()) for name, x in values.items()]),
         *('">', enter),
     )
     closers = Strings.zip(count, leave, "</", names, ">", enter)
@@ -176,11 +174,11 @@ def _old_elements(origin: Marked, batch: Batch, columns: Columns) -> list[Edits]
         change = free & agreed & ~new.blank()
         edits.append(_setting(outline, elements[change], name, attributes.escaped(new[change])))
         signatures.append(
-            _only(attributes.signed(name, old.replaced(change, new[change])), change | guessed)
+            only(attributes.signed(name, old.replaced(change, new[change])), change | guessed)
         )
         touched |= change
     others = outline.attribute(elements[touched], "resp").map(attributes.others_in)
-    others = _only(Strings.zip(len(others), others, " "), others.lengths > 0)
+    others = only(Strings.zip(len(others), others, " "), others.lengths > 0)
     resps = Strings.zip(len(others), others, _signatures(signatures)[touched])
     return [*edits, _setting(outline, elements[touched], "resp", resps)]
 
