@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from simtag.text.strings import Strings
 
 MAX_BYTES = 160 << 20
 _TYPES_AT_ONCE = 1024  # Their rows stay in the processor's cache.
+_FEW_TYPES = 32  # Too few for the linear algebra library to start its threads.
 HUGE_BATCH = 600_000  # So many words may bring a full cache of their own.
 
 Rows = tuple[Array, ...]
@@ -29,10 +30,11 @@ class _Table:
         for rows, first in zip(self.rows, empty_word, strict=True):
             rows[0] = first[0]
         self.index = Index(np.ones(1, np.int64))
-        self.unfinished: list[Future[bool]] = []  # Each says whether its rows were written.
+        self.unfinished: list[threading.Lock] = []  # Each is held while some rows are written.
+        self.broken = False
 
     def has_room(self, words: int) -> bool:
-        return self.index.size <= min(self.limit, self.size - words)
+        return not self.broken and self.index.size <= min(self.limit, self.size - words)
 
 
 class WordCache:
@@ -53,20 +55,22 @@ class WordCache:
             ids, firsts = table.index.add(hashes)
             awaited, known = table.unfinished, table.index.size - len(firsts)
             if len(firsts):
-                table.unfinished = [*awaited, own := Future[bool]()]
+                table.unfinished = [*awaited, own := threading.Lock()]
+                own.acquire()
             self._table = table
         if len(firsts):
             self._fill(table, known, words[firsts], styles[firsts], own)
-        if awaited and not all(other.result() for other in awaited):
-            return self.lookup(words, offsets)
-        return table.rows, ids
+        for other in awaited:
+            with other:
+                pass
+        return self.lookup(words, offsets) if table.broken else (table.rows, ids)
 
     def _fill(
-        self, table: _Table, first: int, words: Strings, styles: Array, own: "Future[bool]"
+        self, table: _Table, first: int, words: Strings, styles: Array, own: "threading.Lock"
     ) -> None:
         written = False
         try:
-            with one_blas_thread():
+            with one_blas_thread() if len(words) > _FEW_TYPES else nullcontext():
                 for start in range(0, len(words), _TYPES_AT_ONCE):
                     part = slice(start, start + _TYPES_AT_ONCE)
                     new = self._describe(self._speller.slots(words[part], styles[part]))
@@ -76,5 +80,5 @@ class WordCache:
         finally:
             with self._lock:
                 table.unfinished = [other for other in table.unfinished if other is not own]
-                self._table = self._table if written else None
-            own.set_result(written)
+                table.broken |= not written
+            own.release()

@@ -11,7 +11,7 @@ from simtag.raw.counting import SEEN
 from simtag.raw.space import PLAIN, Space
 from simtag.text import spelling as s
 from simtag.text.characters import LOWER, UPPER, decode
-from simtag.text.hashing import Index, hash_bytes, mix
+from simtag.text.hashing import Index, find, hash_bytes, mix
 from simtag.text.spelling import FOLDED, MARKED
 from simtag.text.strings import Strings, byte_array
 
@@ -21,6 +21,9 @@ _WORDS_OF_ONE_CASE = 3  # Fewer may be an abbreviation or a fragment.
 # A spelling is a word of its own if the raw text has it this often, and this share as often as the
 # annotated word that it resembles.
 _OWN_USES, _OWN_SHARE = 2, 0.01
+_OWN_CAPITAL = s.FORM, s.CASE, s.SHAPE  # The slots that a word keeps if its capital differs.
+_KEY, _LOOSE, _KINDS, _STYLE, _CASE = s.KEY, s.LOOSE, s.KINDS, s.STYLE, s.CASE
+_CAPITALISED = s.CAPITALISED
 
 
 @dataclass
@@ -61,17 +64,17 @@ class Speller:
         """A variant spelling gets the slots of the annotated word."""
         spelling = self.lexicon.spelling
         slots = spelling.slots(words)
-        if styles is not None and styles.any():
-            slots[:, s.STYLE] = styles
-            marked = (styles & PLAIN != 0) & (slots[:, s.KINDS] & MARKED != 0)
-            if len(changed := np.flatnonzero(marked | (styles & ONE_CASE != 0))):
-                slots[changed] = self._restyled(words[changed], slots[changed], marked[changed])
+        if styles is not None and len(
+            changed := _styled(slots, styles.astype(np.uint8, copy=False))
+        ):
+            slots[changed] = self._restyled(words[changed], slots[changed])
         if len(spelling.alike):
-            self._respell(slots)
+            _respell(slots, *self._annotated, *self._raw)
         return slots
 
-    def _restyled(self, words: Strings, slots: Array, marked: Array) -> Array:
+    def _restyled(self, words: Strings, slots: Array) -> Array:
         spelling, styles = self.lexicon.spelling, slots[:, s.STYLE]
+        marked = (styles & PLAIN != 0) & (slots[:, s.KINDS] & MARKED != 0)
         words = Strings.chain([words]).replaced(marked, spelling.without_marks(words[marked]))
         one_case = styles & ONE_CASE != 0
         # A sentence in capitals begins with one. A name shows even where none does.
@@ -104,36 +107,57 @@ class Speller:
         return capitals
 
     @cached_property
-    def _commonest(self) -> Array:
-        """For each group of words that match loosely, the number of its commonest form."""
+    def _annotated(self) -> tuple[Array, Array, Array, int]:
+        """The indexes of keys and of loose keys, and each loose key's commonest form."""
         lexicon = self.lexicon
         order = np.argsort(lexicon.forms.totals[:-1], kind="stable")
-        commonest = np.zeros(len(lexicon.loose.totals), np.int64)
+        commonest = np.zeros(len(lexicon.loose.words), np.int64)
         commonest[lexicon.loose.index.find(lexicon.slots[order, s.LOOSE])] = order
-        return commonest
+        indexes = lexicon.keys.index.slots, lexicon.loose.index.slots
+        return *indexes, lexicon.slots[commonest], PLAIN * (lexicon.habits.plain_from > 1)
 
-    def _respell(self, slots: Array) -> None:
-        lexicon, space = self.lexicon, self.space
-        groups = lexicon.loose.index.find(slots[:, s.LOOSE])
-        unknown = lexicon.keys.index.find(slots[:, s.KEY]) < 0
-        which = np.flatnonzero(unknown & (groups >= 0) & ~lexicon.lost_marks(slots))
-        if not len(which):
-            return
-        own, annotated = slots[which], lexicon.slots[self._commonest[groups[which]]]
-        if space is not None:
-            rows = space.rows(own)
-            uses = space.tallies[rows, SEEN] * (space.hashes[rows] == own[:, s.KEY])
-            usual = space.tallies[space.rows(annotated), SEEN]
-            variant = (uses < np.maximum(_OWN_USES, _OWN_SHARE * usual)) | (
-                own[:, s.STYLE] & PLAIN != 0
-            )
-            which, own, annotated = which[variant], own[variant], annotated[variant]
-        # The word keeps its own capital.
-        recased = (own[:, s.CASE] == s.CAPITALISED) != (annotated[:, s.CASE] == s.CAPITALISED)
-        for slot in (s.FORM, s.CASE, s.SHAPE):
-            annotated[recased, slot] = own[recased, slot]
-        annotated[:, s.STYLE] = own[:, s.STYLE]
-        slots[which] = annotated
+    @cached_property
+    def _raw(self) -> tuple[Array, Array]:
+        if self.space is None:
+            return Index().slots, np.zeros((1, 1), np.int32)
+        return self.space.index.slots, self.space.tallies
+
+
+@kernel
+def _styled(slots: Array, styles: Array) -> Array:
+    """Fill in the styles, and return the words that they change."""
+    changed, count = np.empty(len(slots), np.int64), 0
+    for i in range(len(slots)):
+        slots[i, _STYLE], changed[count] = styles[i], i
+        count += styles[i] & (ONE_CASE | PLAIN * (slots[i, _KINDS] & MARKED != 0)) != 0
+    return changed[:count]
+
+
+@kernel
+def _respell(
+    slots: Array,
+    keys: Array,
+    loose: Array,
+    annotated: Array,
+    lost_marks: int,
+    raw: Array,
+    tallies: Array,
+) -> None:
+    for i in range(len(slots)):
+        own, group = slots[i], find(loose, slots[i, _LOOSE])
+        if group < 0 or own[_STYLE] & lost_marks or find(keys, own[_KEY]) >= 0:
+            continue
+        like = annotated[group]
+        uses, usual = (
+            tallies[max(find(raw, own[_KEY]), 0), SEEN],
+            tallies[max(find(raw, like[_KEY]), 0), SEEN],
+        )
+        if uses >= max(_OWN_USES, _OWN_SHARE * usual) and not own[_STYLE] & PLAIN:
+            continue
+        recased = (own[_CASE] == _CAPITALISED) != (like[_CASE] == _CAPITALISED)
+        for slot in range(len(own)):
+            if slot != _STYLE and not (recased and slot in _OWN_CAPITAL):
+                own[slot] = like[slot]
 
 
 @kernel

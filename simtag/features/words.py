@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from logdice.compiled import Array, kernel
+from logdice.compiled import Array, helper, kernel
 from simtag.features.hints import Hints
 from simtag.features.lexicon import Lexicon, TagCounts
 from simtag.features.neighbours import Neighbours
 from simtag.features.speller import Speller
-from simtag.raw.counting import SEEN
-from simtag.raw.space import Space
+from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
+from simtag.raw.space import PLAIN, Space, capital_rate
 from simtag.system.archive import State, require
 from simtag.text import spelling as s
 from simtag.text.hashing import ABSENT, find, mix
@@ -46,7 +46,7 @@ VECTOR_SCALE = 1.8  # Against the other dense features, which share its penalty.
 _USAGE, _CAPITALS = 3, 5  # Numbers of dense features, which `_fill` writes.
 _CLASS_SHARE = 0.1  # A tag is part of a word's class from this share of its uses.
 _KEY, _LOOSE, _CASE, _LENGTH, _SUFFIX = s.KEY, s.LOOSE, s.CASE, s.LENGTH, s.SUFFIX
-_EMPTY, _UPPER = s.EMPTY, s.CAPITALISED
+_STYLE, _EMPTY, _UPPER = s.STYLE, s.EMPTY, s.CAPITALISED
 
 
 class Described(NamedTuple):
@@ -122,7 +122,7 @@ class Features:
     def speller(self) -> Speller:
         return Speller(self.lexicon, self.space)
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Of the dense features."""
         return int(self.blocks["similar words"].stop)
@@ -160,15 +160,14 @@ class Features:
         )
 
     @cached_property
-    def _settings(self) -> tuple[Array, bool, bool, int, int, int]:
-        switches = "case" not in self.without, "affix" not in self.without
-        votes = self.blocks["similar words"].start
+    def _tables(self) -> tuple[Any, ...]:
+        """The last arguments of `_fill`."""
         return (
-            np.array(self.wide + self.own, np.int64),
-            *switches,
-            votes,
-            self.lexicon.size,
-            self.frequent,
+            *(self.space.tallies, *self.space.capital_prior),
+            *(self._by_key, self._by_loose_key, PLAIN * (self.lexicon.habits.plain_from > 1)),
+            *(np.array(self.wide, np.int64), np.array(self.own, np.int64)),
+            *("case" not in self.without, "affix" not in self.without),
+            *(self.blocks["similar words"].start, self.lexicon.size, self.frequent),
         )
 
     def similar(self, slots: Array) -> tuple[Array, Array] | None:
@@ -178,21 +177,16 @@ class Features:
         (rows, shares), blocks = self.space.variants(slots), self.blocks
         dense = np.zeros((len(slots), self.width), np.float32)
         if "vectors" not in self.without:
-            vectors = self.space.embed(slots, rows, shares)
-            np.multiply(vectors, self.vector_scale, out=dense[:, blocks["its vector"]])
+            self.space.embed_into(
+                dense, blocks["its vector"].start, self.vector_scale, slots, rows, shares
+            )
         if self.hints:
             dense[:, blocks["a related language"]] = self.hints.describe(slots, rows[:, 0].copy())
         for number, voters in enumerate(self.voters):
             voters.add_vote(
                 dense, blocks["similar words"].start + number * self.lexicon.size, rows, shares
             )
-        tallies = self.space.summed(rows)
-        hashes, codes, seen = _fill(
-            dense, slots, rows, tallies, self.space.capital_rate(tallies),
-            self.lexicon.lost_marks(slots), self._by_key, self._by_loose_key, *self._settings,
-        )  # fmt: skip
-        wide, own = hashes[:, : len(self.wide)].copy(), hashes[:, len(self.wide) :].copy()
-        return Described(dense, wide, own, codes, seen)
+        return Described(dense, *_fill(dense, slots, rows, *self._tables))
 
     def lacking(self, words: Described, row: int, name: str) -> Described:
         """The same words with one of them lacking the named features, or all for ""."""
@@ -210,40 +204,56 @@ class Features:
         return list(dict.fromkeys([*list(self.blocks)[1:], *_NAMES.values()]))
 
 
+@helper
+def _hash(slots: Array, chosen: Array, hashes: Array) -> None:
+    for k in range(len(chosen)):
+        if chosen[k] >= 0 and slots[chosen[k]] != ABSENT:
+            hashes[k] = mix(slots[chosen[k]], chosen[k])
+
+
 @kernel
 def _fill(
     dense: Array,
     slots: Array,
     rows: Array,
     tallies: Array,
-    capital_rates: Array,
-    lost_marks: Array,
+    added: float,
+    chances: float,
     by_key: tuple[Array, Array, Array],
     by_loose_key: tuple[Array, Array, Array],
-    hashed: Array,
+    lost_marks: int,
+    wide_slots: Array,
+    own_slots: Array,
     use_case: bool,
     use_affixes: bool,
     votes: int,
     size: int,
     frequent: int,
-) -> tuple[Array, Array, Array]:
-    hashes = np.zeros((len(slots), len(hashed)), np.int64)
+) -> tuple[Array, Array, Array, Array]:
+    wide, own = (
+        np.zeros((len(slots), len(wide_slots)), np.int64),
+        np.zeros((len(slots), len(own_slots)), np.int64),
+    )
     codes, seen = np.ones((len(slots), CODES), np.int64), np.empty(len(slots), np.float32)
     for i in range(len(slots)):
-        for k in range(len(hashed)):
-            if hashed[k] >= 0 and slots[i, hashed[k]] != ABSENT:
-                hashes[i, k] = mix(slots[i, hashed[k]], hashed[k])
-        index, totals, classes = by_loose_key if lost_marks[i] else by_key
-        number = find(index, slots[i, _LOOSE if lost_marks[i] else _KEY])
+        _hash(slots[i], wide_slots, wide[i])
+        _hash(slots[i], own_slots, own[i])
+        loosely = slots[i, _STYLE] & lost_marks
+        index, totals, classes = by_loose_key if loosely else by_key
+        number = find(index, slots[i, _LOOSE if loosely else _KEY])
         seen[i] = totals[number]
         if slots[i, _LENGTH] == _EMPTY:
             for k in range(dense.shape[1]):
                 dense[i, k] = 0
             continue
+        uses = inside = capitals = 0
+        for row in rows[i]:
+            uses, inside = uses + tallies[row, SEEN], inside + tallies[row, INSIDE]
+            capitals += tallies[row, CAPITALISED]
         unseen, upper = rows[i, 0] == 0, slots[i, _CASE] >= _UPPER
-        dense[i, 0], dense[i, 1], dense[i, 2] = 1, np.log1p(tallies[i, SEEN]) / 8, unseen
+        dense[i, 0], dense[i, 1], dense[i, 2] = 1, np.log1p(uses) / 8, unseen
         if use_case:
-            rate = capital_rates[i]
+            rate = capital_rate(capitals, inside, added, chances)
             dense[i, 3], dense[i, 4], dense[i, 5] = rate, rate * upper, upper
             dense[i, 6], dense[i, 7] = upper and unseen, upper and not unseen and rate < 0.3
         favourite, most = -1, 0.0
@@ -257,4 +267,4 @@ def _fill(
         codes[i, CASE] = slots[i, _CASE] + 1 if use_case else 2
         codes[i, CLASS] = classes[number] if classes[number] else -2 - favourite
         codes[i, ENDING] = slots[i, _SUFFIX + 1] if use_affixes else ABSENT
-    return hashes, codes, seen
+    return wide, own, codes, seen

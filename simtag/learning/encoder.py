@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import add_row, add_scaled
+from logdice.lanes import LANES, add_scaled, load, prefetch, spread, store
 from simtag.features.words import CODES, Described, Features
 from simtag.system.archive import State, checked, require
 from simtag.system.limits import MAX_WINDOW
@@ -19,6 +19,8 @@ from simtag.text.hashing import ABSENT, Index, mix
 
 # A table of more weights than this is saved with four bits for each, and a smaller one with eight.
 _MANY_WEIGHTS = 1_000_000
+_ROW_STEP = 2**-9  # Scores of up to 64 fit.
+_AHEAD = 6  # Tokens whose rows are on their way from memory.
 
 
 def checked_templates(templates: Array) -> Array:
@@ -95,6 +97,8 @@ class Encoder:
     wide: Sparse
     own: Sparse
     pairs: Sparse
+    # Tagging keeps a type's row in 16 bits, as whole multiples of this; with 0, as it is.
+    row_step: float = 0
 
     @property
     def width(self) -> int:
@@ -102,12 +106,18 @@ class Encoder:
 
     def rounded(self) -> "Encoder":
         """A copy, as it is saved."""
-        tables = (table.rounded() for table in (self.wide, self.own, self.pairs))
-        return Encoder(self.left, self.right, self.dense.copy(), *tables)
+        wide, own, pairs = (table.rounded() for table in (self.wide, self.own, self.pairs))
+        return Encoder(self.left, self.right, self.dense.copy(), wide, own, pairs, _ROW_STEP)
 
     def state(self) -> State:
         tables = {"wide": self.wide.state(), "own": self.own.state(), "pairs": self.pairs.state()}
-        return {"left": self.left, "right": self.right, "dense": self.dense, **tables}
+        return {
+            "left": self.left,
+            "right": self.right,
+            "dense": self.dense,
+            **tables,
+            "row_step": self.row_step,
+        }
 
     @classmethod
     def from_state(cls, state: State, features: Features) -> "Encoder":
@@ -121,6 +131,7 @@ class Encoder:
             Sparse.from_state(state["wide"], whole),
             Sparse.from_state(state["own"], width),
             Sparse.from_state(state["pairs"], paired),
+            float(state["row_step"]),
         )
 
     def rows(self, dense: Array, wide: Array, own: Array) -> Array:
@@ -131,18 +142,29 @@ class Encoder:
         return np.asarray(rows)
 
     def describe(self, words: Described) -> Array:
-        return self.rows(
+        """Each type's row, for `encode`."""
+        rows = self.rows(
             words.dense, self.wide.index.find(words.wide), self.own.index.find(words.own)
         )
+        return _in_steps(rows, self.row_step) if self.row_step else rows
 
     def sums(self, rows: Array, window: Window, pairs: Array) -> Array:
         """Each token's vector, given the numbers of its pairs."""
-        sums = _add_window(rows, window.padded, window.places, self.left, self.width)
+        sums = _add_window(rows, self.row_step or 1.0, *window, self.left, self.width)
         self.pairs.add_to(sums, 0, pairs)
         return sums
 
     def encode(self, rows: Array, window: Window, pairs: Array) -> Array:
         return self.sums(rows, window, self.pairs.index.find(pairs))
+
+
+@kernel
+def _in_steps(rows: Array, step: float) -> Array:
+    steps, scale, most = np.empty(rows.shape, np.int16), np.float32(1 / step), np.float32(32767)
+    target, source = steps.reshape(-1), rows.reshape(-1)
+    for i in range(len(source)):
+        target[i] = np.int32(np.rint(min(max(source[i] * scale, -most), most)))
+    return steps
 
 
 @kernel
@@ -190,10 +212,28 @@ def _add_weights(rows: Array, column: int, weights: Array, scales: Array, featur
 
 
 @kernel
-def _add_window(rows: Array, padded: Array, places: Array, left: int, width: int) -> Array:
-    sums, source = np.zeros(len(places) * width, np.float32), rows.reshape(-1)
+def _add_window(
+    rows: Array, step: float, padded: Array, places: Array, left: int, width: int
+) -> Array:
+    sums, source = np.empty(len(places) * width, np.float32), rows.reshape(-1)
+    whole, parts = rows.shape[1], rows.shape[1] // width
     for i in range(len(places)):
-        for part in range(rows.shape[1] // width):
-            row = padded[np.uint64(places[i] + part - left)]
-            add_row(sums, i * width, source, row * rows.shape[1] + part * width, width)
+        coming = padded[np.uint64(places[min(i + _AHEAD, len(places) - 1)])]
+        for column in range(0, whole, 64 // rows.itemsize):
+            prefetch(source, coming * whole + column)
+        first = places[i] - left
+        for column in range(0, width if width >= LANES else 0, LANES):
+            at, total = min(column, width - LANES), spread(0)  # The last lanes may overlap.
+            for part in range(parts):
+                total = total + load(
+                    source, padded[np.uint64(first + part)] * whole + part * width + at
+                )
+            store(sums, i * width + at, total * spread(step))
+        for at in range(width if width < LANES else 0):
+            single = np.float32(0)
+            for part in range(parts):
+                single += source[
+                    np.uint64(padded[np.uint64(first + part)] * whole + part * width + at)
+                ]
+            sums[np.uint64(i * width + at)] = single * np.float32(step)
     return sums.reshape((len(places), width))

@@ -3,53 +3,56 @@
 import numpy as np
 
 from logdice.compiled import Array, dot, kernel
+from logdice.lanes import LANES, first_equal, largest, load, maximum, spread, store
 
 # Paths this far behind are given this much weight, which keeps float32 from underflowing.
 _FLOOR = -30.0
+_NEVER = np.float32(-1e30)  # The score of the lanes past the last tag.
 
 
 @kernel
 def best_paths(scores: Array, offsets: Array, transitions: Array) -> Array:
     """Viterbi: best[i, t] = scores[i, t] + max_s (best[i - 1, s] + transitions[s, t])."""
-    size = scores.shape[1]
-    # Tag s is worth trying only if it trails the leader r by less than gain[r, s].
-    gain = np.empty((size, size), np.float32)
-    longest = 0
+    size, longest = scores.shape[1], 0
+    width = size + -size % LANES
+    leaving, arriving = (
+        np.empty((size + 1, width), np.float32),
+        np.empty((size + 1, width), np.float32),
+    )
+    for s in range(size + 1):
+        for t in range(width):
+            leaving[s, t] = transitions[s, t] if t < size else _NEVER
+            arriving[s, t] = transitions[t, s] if t < size else _NEVER
     for sentence in range(len(offsets) - 1):
         longest = max(longest, offsets[sentence + 1] - offsets[sentence])
-    for r in range(size):
-        for s in range(size):
-            most = transitions[s, 0] - transitions[r, 0]
-            for t in range(size if len(scores) > size * size else 0):
-                most = max(most, transitions[s, t] - transitions[r, t])
-            gain[r, s] = most if len(scores) > size * size else np.inf
-    path = np.empty(len(scores), np.int32)
-    best = np.empty((longest, size), np.float32)
+    # The last lanes of a row reach into the next, where _NEVER outweighs them.
+    flat, unpadded = np.zeros(scores.size + LANES, np.float32), scores.reshape(-1)
+    for i in range(scores.size):
+        flat[i] = unpadded[i]
+    path, best = np.empty(len(scores), np.int32), np.empty(longest * width, np.float32)
     for sentence in range(len(offsets) - 1):
         first, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
-        for t in range(size):
-            best[0, t] = transitions[size, t] + scores[first, t]
-        for i in range(1, length):
-            leader, top = 0, best[i - 1, 0]
-            for s in range(1, size):
-                if best[i - 1, s] > top:
-                    leader, top = s, best[i - 1, s]
-            for t in range(size):
-                best[i, t] = transitions[leader, t]
-            for s in range(size):
-                behind = best[i - 1, s] - top
-                if behind + gain[leader, s] > 0 and s != leader:
-                    for t in range(size):
-                        best[i, t] = max(best[i, t], behind + transitions[s, t])
-            for t in range(size):
-                best[i, t] += scores[first + i, t]
+        top = np.float32(0)
+        for i in range(length):
+            before, own, tops = (i - 1) * width, (first + i) * size, spread(_NEVER)
+            for t in range(0, width, LANES):
+                most = spread(_NEVER) if i else load(leaving, size * width + t)
+                for s in range(size if i else 0):  # Less the top, so that sums stay small.
+                    behind = spread(best[np.uint64(before + s)] - top)
+                    most = maximum(most, behind + load(leaving, s * width + t))
+                most = most + load(flat, own + t)
+                store(best, i * width + t, most)
+                tops = maximum(tops, most)
+            top = largest(tops)
         following = size
         for i in range(length - 1, -1, -1):
-            choice, top = 0, best[i, 0] + transitions[0, following]
-            for s in range(1, size):
-                if best[i, s] + transitions[s, following] > top:
-                    choice, top = s, best[i, s] + transitions[s, following]
-            path[first + i] = following = choice
+            choice, top = 0, _NEVER
+            for s in range(0, width, LANES):
+                totals = load(best, i * width + s) + load(arriving, following * width + s)
+                most = largest(totals)
+                choice = s + first_equal(totals, spread(most)) if most > top else choice
+                top = max(top, most)
+            path[first + i] = following = min(choice, size - 1)
     return path
 
 

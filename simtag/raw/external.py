@@ -17,7 +17,7 @@ from logdice.parallel import ordered_map
 from logdice.vectors import DIMENSIONS, principal, unit_rows
 from simtag.formats.base import Jobs, line_ends
 from simtag.raw.counting import SEEN
-from simtag.raw.embedding import MAX_WORDS, side_by_side, smoothed
+from simtag.raw.embedding import side_by_side, smoothed
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
 from simtag.system.errors import SimtagError, error_at
@@ -32,6 +32,7 @@ TRAINED = {
     "cbow": {"model": "cbow", "maxn": 0, "bucket": 0},
 }
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+MAX_WORDS = 200_000
 _LEAST_SEEN = 2  # A word with a vector must have been seen.
 _TOKENS_TO_SEE = 5_000_000
 

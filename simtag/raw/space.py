@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from logdice.compiled import Array, dot, kernel
+from logdice.compiled import Array, dot, helper, kernel
+from logdice.lanes import add_row, add_scaled, prefetch
 from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
 from simtag.system.archive import State, checked, require
 from simtag.text import spelling
@@ -86,11 +87,15 @@ class Space:
         return replace(self, vectors=none, affixes=self.affixes[:0], affix_vectors=none)
 
     @cached_property
+    def index(self) -> Index:
+        return Index(self.hashes)
+
+    @cached_property
     def _indexes(self) -> tuple[Array, Array, Array, Array]:
         """Of keys and of loose keys, then each loose key's first row and each row's next."""
         loose = Index(room=len(self))
         numbers, firsts = loose.add(self.loose.astype(np.int64))
-        return Index(self.hashes).slots, loose.slots, firsts, _successors(numbers)
+        return self.index.slots, loose.slots, firsts, _successors(numbers)
 
     @cached_property
     def _affixes(self) -> tuple[Array, Array, Array]:
@@ -109,19 +114,40 @@ class Space:
         return self.variants(slots)[0][:, 0].copy()
 
     def capital_rate(self, tallies: Array) -> Array:
-        """How often the raw text gives words with these tallies a capital inside a sentence."""
-        added, chances = self.capital_prior
-        return (tallies[:, CAPITALISED] + added) / (tallies[:, INSIDE] + chances)
+        return _capital_rates(tallies, *self.capital_prior)
 
     def summed(self, rows: Array) -> Array:
         """The tallies of each word's variants together."""
-        return _summed(self.tallies, rows)
+        return self.tallies[rows].sum(axis=1, dtype=np.int32)
 
-    def embed(self, slots: Array, rows: Array, shares: Array | None = None) -> Array:
-        """A vector of length 1 for each word, from its row or from its variants."""
-        if shares is None:
-            rows, shares = rows.reshape(-1, 1), np.ones((len(rows), 1), np.float32)
-        return _embed(self.vectors, *self._affixes, slots, rows, shares)
+    def embed(self, slots: Array, rows: Array) -> Array:
+        """A vector of length 1 for each word."""
+        vectors, rows = (
+            np.zeros((len(rows), self.vectors.shape[1]), np.float32),
+            rows.reshape(-1, 1),
+        )
+        self.embed_into(vectors, 0, 1.0, slots, rows, np.ones(rows.shape, np.float32))
+        return vectors
+
+    def embed_into(
+        self, zeros: Array, column: int, length: float, slots: Array, rows: Array, shares: Array
+    ) -> None:
+        """The same from each word's variants, into some columns."""
+        _embed(zeros, column, length, self.vectors, *self._affixes, slots, rows, shares)
+
+
+@helper
+def capital_rate(capitalised: int, inside: int, added: float, chances: float) -> float:
+    """How often the raw text gives a word a capital inside a sentence."""
+    return (capitalised + added) / (inside + chances)
+
+
+@kernel
+def _capital_rates(tallies: Array, added: float, chances: float) -> Array:
+    rates = np.empty(len(tallies))
+    for i in range(len(rates)):
+        rates[i] = capital_rate(tallies[i, CAPITALISED], tallies[i, INSIDE], added, chances)
+    return rates
 
 
 @kernel
@@ -170,17 +196,10 @@ def _variants(
 
 
 @kernel
-def _summed(tallies: Array, rows: Array) -> Array:
-    sums = np.zeros((len(rows), tallies.shape[1]), np.int64)
-    for i in range(len(rows)):
-        for k in range(rows.shape[1]):
-            for column in range(tallies.shape[1]):
-                sums[i, column] += tallies[rows[i, k], column]
-    return sums
-
-
-@kernel
 def _embed(
+    zeros: Array,
+    column: int,
+    length: float,
     vectors: Array,
     index: Array,
     affix_vectors: Array,
@@ -188,23 +207,20 @@ def _embed(
     slots: Array,
     rows: Array,
     shares: Array,
-) -> Array:
-    size = vectors.shape[1]
-    embedded = np.zeros((len(rows), size), np.float32)
+) -> None:
+    size, target = vectors.shape[1], zeros.reshape(-1)
+    known, affixes = vectors.reshape(-1), affix_vectors.reshape(-1)
     for i in range(len(rows)):
-        vector = embedded[i]
+        at = i * zeros.shape[1] + column
+        prefetch(known, rows[min(i + 4, len(rows) - 1), 0] * size)
         for k in range(rows.shape[1]):
             if rows[i, k]:
-                known, share = vectors[rows[i, k]], shares[i, k]
-                for d in range(size):
-                    vector[d] += share * known[d]
+                add_scaled(target, at, known, rows[i, k] * size, size, shares[i, k])
         for k in range(0 if rows[i, 0] else len(columns)):
             affix = find(index, slots[i, columns[k]])
             if affix >= 0:
-                known = affix_vectors[affix]
-                for d in range(size):
-                    vector[d] += known[d]
-        scale = np.float32(1 / np.sqrt(dot(vector, vector) + 1e-9))
+                add_row(target, at, affixes, affix * size, size)
+        vector = target[at : at + size]
+        scale = np.float32(length / np.sqrt(dot(vector, vector) + 1e-9))
         for d in range(size):
             vector[d] *= scale
-    return embedded

@@ -53,7 +53,9 @@ def _space_1(part: dict[str, Any]) -> dict[str, Any]:
 
 def _encoder_1(part: dict[str, Any]) -> dict[str, Any]:
     tables = ("wide", "own", "pairs")
-    return {name: [*part[name], np.ones(len(part[name][0]), np.float32)] for name in tables}
+    return {name: [*part[name], np.ones(len(part[name][0]), np.float32)] for name in tables} | {
+        "row_step": 0
+    }
 
 
 def _analyser_1(part: dict[str, Any]) -> dict[str, Any]:

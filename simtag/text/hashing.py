@@ -6,8 +6,10 @@ Saved models hold these hashes, so the functions here are part of the file forma
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
+from logdice.lanes import prefetch
 
 ABSENT = 0  # No hash has this value.
+_AHEAD = 12  # Keys whose slots are on their way from memory.
 
 
 @helper
@@ -41,10 +43,16 @@ def find(slots: Array, key: int) -> int:
     return slots[np.uint64(_slot(slots, key)), 1] - 1
 
 
+@helper
+def _expect(slots: Array, keys: Array, i: int) -> None:
+    prefetch(slots, 2 * (keys[min(i + _AHEAD, len(keys) - 1)] & len(slots) - 1))
+
+
 @kernel
 def _find_all(slots: Array, keys: Array) -> Array:
     numbers = np.empty(len(keys), np.int32)
     for i in range(len(keys)):
+        _expect(slots, keys, i)
         numbers[i] = find(slots, keys[i])
     return numbers
 
@@ -55,6 +63,7 @@ def _add_all(slots: Array, size: int, keys: Array) -> tuple[Array, Array, Array]
     firsts = np.empty(len(keys), np.int64)
     added = 0
     for i in range(len(keys)):
+        _expect(slots, keys, i)
         slot = _slot(slots, keys[i])
         if slots[slot, 0] == ABSENT and keys[i] != ABSENT:
             firsts[added] = i

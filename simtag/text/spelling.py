@@ -134,22 +134,8 @@ class Spelling:
     def slots(self, words: Strings) -> Array:
         """A row for each word. HEAD and TAIL hold its outer eight letters, a byte each."""
         forms, keys = self.forms_and_keys(words)
-        slots = _spell(
-            self.table,
-            self.folds,
-            forms.data,
-            forms.starts,
-            forms.ends,
-            keys.data,
-            keys.starts,
-            keys.ends,
-        )
-        if not len(self.alike):
-            slots[:, LOOSE] = ABSENT
-        if self.hides_private and len(odd := np.flatnonzero(slots[:, KINDS] & (c.DIGIT | c.KNOWN))):
-            public = self.public(keys[odd]).hashes()
-            slots[odd, CORE] = np.where(public != slots[odd, KEY], public, slots[odd, CORE])
-        return slots
+        spans = forms.data, forms.starts, forms.ends, keys.data, keys.starts, keys.ends
+        return _spell(self.table, self.folds, len(self.alike) > 0, self.hides_private, *spans)
 
     def type_slots(self, words: Strings) -> tuple[Array, Array]:
         """The slots of each type, after the empty word in row 0, and each token's row."""
@@ -262,6 +248,8 @@ def _spell_key(table: Array, data: Array, start: int, end: int, row: Array) -> N
 def _spell(
     table: Array,
     folds: Array,
+    loosely: bool,
+    hides_private: bool,
     forms: Array,
     form_starts: Array,
     form_ends: Array,
@@ -270,8 +258,13 @@ def _spell(
     key_ends: Array,
 ) -> Array:
     slots = np.zeros((len(form_starts), SLOTS), np.int64)
+    public = np.empty(len(keys) + private.ROOM, np.uint8)
     for i in range(len(slots)):
         _spell_form(table, forms, form_starts[i], form_ends[i], slots[i])
         _spell_key(table, keys, key_starts[i], key_ends[i], slots[i])
-        _spell_loosely(folds, keys, key_starts[i], key_ends[i], slots[i])
+        if loosely:
+            _spell_loosely(folds, keys, key_starts[i], key_ends[i], slots[i])
+        if hides_private and slots[i, KINDS] & (c.DIGIT | c.KNOWN):
+            end = private.write_class(table, keys, key_starts[i], key_ends[i], public, 0)
+            slots[i, CORE] = hash_bytes(public, 0, end) if end else slots[i, CORE]
     return slots

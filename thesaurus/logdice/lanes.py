@@ -1,49 +1,135 @@
-"""Adding one short row to another, eight numbers at a time.
+"""Arithmetic on sixteen numbers at a time, for compiled loops.
 
-The compiler vectorises only loops much longer than a tagset, so this spells the step out.
+The compiler vectorises only loops much longer than a tagset, so these spell the steps out. It
+then maps them to whatever the processor has. Arrays are read as if flat, and nothing is checked.
 """
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from logdice.compiled import Array, helper
 
-_LANES = 8
+LANES = 16
+_VECTOR, _INT = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
 
 
-@intrinsic
-def _add_lanes(_: Any, target: Any, at: Any, source: Any, start: Any, factor: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(ir.FloatType(), _LANES)
-        pointers, values = [], []
-        for i in (0, 2):
-            array = context.make_array(signature.args[i])(context, builder, arguments[i])
-            element = builder.gep(array.data, [arguments[i + 1]])
-            own = ir.VectorType(context.get_data_type(signature.args[i].dtype), _LANES)
-            pointers.append(builder.bitcast(element, own.as_pointer()))
-            value = builder.load(pointers[-1], typ=own, align=1)
-            values.append(value if own == vector else builder.sitofp(value, vector))
-        total, added = values
-        factors = ir.Constant(vector, ir.Undefined)
-        for lane in range(_LANES):
-            factors = builder.insert_element(factors, arguments[4], ir.IntType(32)(lane))
-        builder.store(builder.fadd(total, builder.fmul(added, factors)), pointers[0], align=4)
+class _Lanes(types.Type):
+    pass
 
-    if target.dtype == types.float32 and target.layout == source.layout == "C":
-        return types.void(target, types.int64, source, types.int64, types.float32), generate
-    return None
+
+_LANES = _Lanes("Lanes")  # type: ignore[no-untyped-call]
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _operator(symbol: Callable[..., Any], instruction: str) -> None:
+    type_callable(symbol)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
+    lower_builtin(symbol, _Lanes, _Lanes)(  # type: ignore[no-untyped-call]
+        lambda _, builder, __, values: getattr(builder, instruction)(*values)
+    )
+
+
+_operator(operator.add, "fadd")
+_operator(operator.mul, "fmul")
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> tuple[Any, Any]:
+    """Of the lanes at an array's index, and their type."""
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
+    return builder.bitcast(builder.gep(array.data, [values[1]]), vector.as_pointer()), vector
+
+
+def _load(_: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address, vector = _address(context, builder, signature, values)
+        loaded = builder.load(address, typ=vector, align=1)
+        return loaded if vector == _VECTOR else builder.sitofp(loaded, _VECTOR)
+
+    return (_LANES(array, types.int64), generate) if array.layout == "C" else None
+
+
+def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values)[0], align=1)
+
+    usable = array.layout == "C" and array.dtype == types.float32
+    return (types.void(array, types.int64, lanes), generate) if usable else None
+
+
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(
+            _address(context, builder, signature, values)[0], cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")  # type: ignore[no-untyped-call]
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # Data, to read and keep.
+
+    return types.void(array, types.int64), generate
+
+
+def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, LANES)(order))
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+def _spread(_: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), values[0], _INT(0))
+        return _shuffled(builder, first, [0] * LANES)
+
+    return _LANES(types.float32), generate
+
+
+def _maximum(_: Any, a: Any, b: Any) -> Any:
+    return _LANES(a, b), lambda context, builder, signature, values: _larger(builder, *values)
+
+
+def _largest(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (vector,) = values
+        for step in (8, 4, 2, 1):
+            vector = _larger(
+                builder, vector, _shuffled(builder, vector, [i ^ step for i in range(LANES)])
+            )
+        return builder.extract_element(vector, _INT(0))
+
+    return types.float32(lanes), generate
+
+
+def _first_equal(_: Any, a: Any, b: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("==", *values), ir.IntType(LANES))
+        return builder.zext(builder.cttz(bits, cgutils.false_bit), ir.IntType(64))
+
+    return types.int64(a, b), generate
+
+
+load: Any = intrinsic(_load)  # Signed whole numbers become floats.
+store: Any = intrinsic(_store)
+prefetch: Any = intrinsic(_prefetch)  # Begins to bring in what will be read soon.
+spread: Any = intrinsic(_spread)  # One number in every lane.
+maximum: Any = intrinsic(_maximum)
+largest: Any = intrinsic(_largest)
+first_equal: Any = intrinsic(_first_equal)  # The first lane in which two agree, or LANES.
 
 
 @helper
 def add_scaled(target: Array, at: int, source: Array, start: int, count: int, factor: Any) -> None:
     """target[at:][:count] += factor * source[start:][:count], for a flat float32 target."""
-    whole = count - count % _LANES
-    for i in range(0, whole, _LANES):
-        _add_lanes(target, at + i, source, start + i, factor)  # type: ignore[call-arg]
+    whole, factors = count - count % LANES, spread(factor)
+    for i in range(0, whole, LANES):
+        store(target, at + i, load(target, at + i) + load(source, start + i) * factors)
     for i in range(whole, count):
         target[np.uint64(at + i)] += factor * source[np.uint64(start + i)]
 

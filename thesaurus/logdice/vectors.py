@@ -3,15 +3,18 @@
 import numpy as np
 from scipy import sparse
 
-from logdice.compiled import Array
+from logdice.compiled import Array, kernel
 from logdice.counts import Pairs
+from logdice.lanes import LANES, add_scaled, prefetch, spread, store
 from logdice.parallel import map_slices
 from logdice.similarity import following_counts
 
 DIMENSIONS = 64
-BASIS_WORDS = 30_000
-SMOOTHING = 15
-FAINT = np.float32(0.5)
+BASIS_WORDS = 30_000  # The commonest words set the axes; rarer ones are only placed on them.
+SMOOTHING = 15  # Added to row and column sums, so that rare words and contexts weigh less.
+FAINT = np.float32(0.5)  # The weight of a class or a trait, beside a word as context.
+_ROWS_AT_ONCE = 4096
+_AHEAD = 8  # Entries whose rows are on their way from memory.
 
 
 def unit_rows(matrix: Array) -> Array:
@@ -22,15 +25,56 @@ def unit_rows(matrix: Array) -> Array:
 
 def _times(matrix: sparse.csr_array, dense: Array) -> Array:
     """A sparse product on all cores."""
-    dense = np.ascontiguousarray(dense)
-    step = max(matrix.shape[0] // 16, 2048)
-    return np.concatenate(map_slices(lambda rows: matrix[rows] @ dense, matrix.shape[0], step))
+    width, product = (
+        dense.shape[1],
+        np.empty((matrix.shape[0], dense.shape[1] + -dense.shape[1] % LANES), np.float32),
+    )
+    dense = np.ascontiguousarray(dense, np.float32)
+    dense = dense if width == product.shape[1] else np.pad(dense, ((0, 0), (0, -width % LANES)))
+    entries = (
+        matrix.indptr.astype(np.int64),
+        matrix.indices.astype(np.int32, copy=False),
+        matrix.data.astype(np.float32, copy=False),
+    )
+    step = max(matrix.shape[0] // 64, 512)
+    map_slices(
+        lambda rows: _multiply(*entries, dense, product, rows.start, rows.stop), len(product), step
+    )
+    return np.ascontiguousarray(product[:, :width])
+
+
+@kernel
+def _multiply(
+    first: Array, columns: Array, values: Array, dense: Array, product: Array, start: int, end: int
+) -> None:
+    width, target, source = dense.shape[1], product.reshape(-1), dense.reshape(-1)
+    for row in range(start, end):
+        for at in range(row * width, (row + 1) * width, LANES):
+            store(target, at, spread(0))
+        for k in range(first[row], first[row + 1]):
+            coming = np.int64(columns[min(k + _AHEAD, len(columns) - 1)]) * width
+            for at in range(coming, coming + width, LANES):
+                prefetch(source, at)
+            add_scaled(target, row * width, source, np.int64(columns[k]) * width, width, values[k])
+
+
+def _product(matrix: Array, other: Array) -> Array:
+    """A dense product on all cores."""
+    product = np.empty((len(matrix), other.shape[1]), np.float32)
+    map_slices(
+        lambda rows: np.matmul(matrix[rows], other, out=product[rows]), len(matrix), _ROWS_AT_ONCE
+    )
+    return product
 
 
 def _axes(columns: Array, count: int) -> tuple[Array, Array]:
     """The strongest directions among a matrix's columns, and their singular values."""
-    precise = columns.astype(np.float64)
-    values, axes = np.linalg.eigh(precise.T @ precise)
+
+    def gram(rows: slice) -> Array:
+        precise = columns[rows].astype(np.float64)
+        return precise.T @ precise
+
+    values, axes = np.linalg.eigh(sum(map_slices(gram, len(columns), _ROWS_AT_ONCE)))
     values, axes = values[::-1][:count], axes[:, ::-1][:, :count]
     keep = values > 1e-10 * values[:1]
     return axes[:, keep].astype(np.float32), np.sqrt(values[keep]).astype(np.float32)
@@ -39,7 +83,7 @@ def _axes(columns: Array, count: int) -> tuple[Array, Array]:
 def principal(matrix: Array, count: int) -> Array:
     """Rows in `count` dimensions, losing as little as possible of the first rows."""
     axes, _ = _axes(matrix[:BASIS_WORDS], count)
-    return np.pad(matrix @ axes, ((0, 0), (0, count - axes.shape[1])))
+    return np.pad(_product(matrix, axes), ((0, 0), (0, count - axes.shape[1])))
 
 
 def _singular_rows(matrix: sparse.csr_array, count: int) -> Array:
@@ -53,7 +97,7 @@ def _singular_rows(matrix: sparse.csr_array, count: int) -> Array:
         basis = basis @ (axes / values)
     contexts = _times(transposed, basis)
     axes, values = _axes(contexts, count)
-    rows = _times(matrix, contexts @ (axes / values))
+    rows = _times(matrix, _product(contexts, axes / values))
     return np.pad(rows, ((0, 0), (0, count - rows.shape[1])))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from logdice.compiled import Array
+from logdice.lanes import LANES
 from simtag.features import words as f
 from simtag.features.neighbours import Shortlists
 from simtag.features.words import Features
@@ -18,7 +19,7 @@ from simtag.methods.options import Options
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
-HIDDEN_FROM = 40_000
+HIDDEN_FROM, HIDDEN = 40_000, 24  # Labels, and the least number of hidden units.
 AMPLE_RAW = 20_000
 # Without and with self-training. The margin makes scores too sure, and this factor undoes that.
 MARGIN, SHARPNESS = (2.0, 3.5), (0.7, 0.5)
@@ -63,7 +64,7 @@ def recipe_for(options: Options, size: int, hidden: int, labelled: int, tokens: 
         scale=np.repeat(np.stack([linear, mixed], axis=1), [size, hidden], axis=1),
         linear=size,
         pair_scale=np.full(size, 0.5),
-        epochs=max(round((30 if hidden else 40) * thousands**-0.25), 4),
+        epochs=max(round((30 if hidden else 40) * max(thousands, 1) ** -0.25), 4),
         batch_words=int(min(8 * labelled**0.5, 4000) * tokens / labelled),
         rate=(0.1 if hidden else 0.05) * thousands**-0.2,
         sparse_rate=0.7,
@@ -127,7 +128,7 @@ def fit(
     weights = np.where(from_sample, weight / max(len(sample), 1), 1).astype(np.float32)
     labelled = max(int(useful[: len(training.corpus)].sum()), int(weight), 1)
     # Rows of a round width are the quickest to add.
-    hidden = 32 + -size % 32 if labelled >= HIDDEN_FROM else 0
+    hidden = HIDDEN + -(size + HIDDEN) % LANES if labelled >= HIDDEN_FROM else 0
     recipe = recipe_for(options, size, hidden, labelled, len(positions))
     # Little raw text makes poor vectors, and then spelling and the word itself must do more.
     recipe.sparse_decay *= min(max(training.evidence.usage.tokens / AMPLE_RAW, 0.2), 1)

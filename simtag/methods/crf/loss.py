@@ -66,7 +66,7 @@ class Head:
         """The loss, its gradient for the encoder's sums, and those for these weights."""
         size = self.output.shape[1]
         sums[:, size:] *= mask
-        scores, hidden = emissions(sums, self.output)
+        scores, hidden = emissions(sums, self.output), sums[:, size:]
         total, slopes, steps = 0.0, np.empty_like(scores), np.zeros_like(self.unscaled)
         for weight in np.unique(step.weights):  # Sentences of one weight lie together.
             tokens = np.flatnonzero(step.weights == weight)

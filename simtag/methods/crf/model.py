@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from logdice.compiled import Array
+from logdice.compiled import Array, kernel
+from logdice.lanes import LANES, load, maximum, spread, store
 from simtag.features.lexicon import Lexicon
 from simtag.features.speller import Speller
 from simtag.features.words import Described, Features
@@ -14,14 +15,33 @@ from simtag.methods.base import Method, Table
 from simtag.system.archive import State, checked
 from simtag.text.strings import Strings
 
-_TOKENS_AT_ONCE = 2048
+_TOKENS_AT_ONCE = 2048  # Their sums stay in the processor's cache.
 
 
-def emissions(sums: Array, output: Array) -> tuple[Array, Array]:
-    """The first sums are tag scores. Any others are a hidden layer, which adds to them."""
-    size = output.shape[1]
-    hidden = np.maximum(sums[:, size:], 0)
-    return (sums[:, :size] + hidden @ output if len(output) else sums), hidden
+def emissions(sums: Array, output: Array) -> Array:
+    """The first sums are tag scores. Any others are a hidden layer, which adds to them.
+
+    The hidden layer is rectified where it is.
+    """
+    if not len(output):
+        return sums
+    scores = _rectify(sums, output.shape[1])
+    scores += sums[:, output.shape[1] :] @ output
+    return scores
+
+
+@kernel
+def _rectify(sums: Array, size: int) -> Array:
+    scores, width = np.empty((len(sums), size), np.float32), sums.shape[1]
+    for i in range(len(sums)):
+        for tag in range(size):
+            scores[i, tag] = sums[i, tag]
+        for column in range(size, width if width - size >= LANES else 0, LANES):
+            at = i * width + min(column, width - LANES)  # The last lanes may overlap.
+            store(sums, at, maximum(load(sums, at), spread(0)))
+        for column in range(size, width if width - size < LANES else 0):
+            sums[i, column] = max(sums[i, column], 0)
+    return scores
 
 
 @dataclass
@@ -62,15 +82,12 @@ class Crf(Method):
     def score(self, table: Table, ids: Array, offsets: Array) -> Array:
         rows, codes = table[:2]
         padded, places = Window.of(ids, offsets)
-        scores = np.empty((len(ids), self.output.shape[1]), np.float32)
-        for start in range(
-            0, len(ids), _TOKENS_AT_ONCE
-        ):  # Each part stays in the processor's cache.
-            part = slice(start, start + _TOKENS_AT_ONCE)
-            window = Window(padded, places[part])
+        parts = []
+        for start in range(0, max(len(ids), 1), _TOKENS_AT_ONCE):
+            window = Window(padded, places[start : start + _TOKENS_AT_ONCE])
             sums = self.encoder.encode(rows, window, window.pairs(codes, self.templates))
-            scores[part] = emissions(sums, self.output)[0]
-        return scores
+            parts.append(emissions(sums, self.output))
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def similar(self, slots: Array) -> tuple[Array, Array] | None:
         return self.features.similar(slots)
