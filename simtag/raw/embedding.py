@@ -10,7 +10,7 @@ from simtag.text import spelling as s
 from simtag.text.hashing import ABSENT, Index
 from simtag.text.spelling import Spelling
 
-MAX_WORDS = 128_000  # The commonest. This sets the size of a model.
+MAX_WORDS = 120_000  # The commonest. This sets the size of a model.
 # Words seen once get a row only while the space is smaller than this.
 ROOM_FOR_HAPAXES = 32_000
 AFFIX_SLOTS = [*s.PREFIXES, *s.SUFFIXES, s.CHARACTERS]

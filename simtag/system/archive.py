@@ -5,6 +5,7 @@ import json
 import math
 import os
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,6 +21,7 @@ from simtag.system.paths import PathLike
 from simtag.system.upgrade import FORMAT_VERSION, upgrade
 
 MANIFEST = "manifest.json"
+_DEFLATED_BYTES = 1_500_000
 
 State: TypeAlias = dict[str, Any]
 Loaded = TypeVar("Loaded")
@@ -72,11 +74,21 @@ def save(stream: IO[bytes], kind: str, state: State) -> None:
     packed = io.BytesIO()  # A zip needs to seek, which a pipe or a compressor cannot.
     with zipfile.ZipFile(packed, "w") as archive:
         # A bare ZipInfo has a fixed date, so equal models are equal files.
-        archive.writestr(zipfile.ZipInfo(MANIFEST), text)
+        archive.writestr(zipfile.ZipInfo(MANIFEST), text, zipfile.ZIP_DEFLATED)
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+            entry = zipfile.ZipInfo(name)
+            entry.compress_type = (
+                zipfile.ZIP_DEFLATED if _deflates_well(array) else zipfile.ZIP_STORED
+            )
+            with archive.open(entry, "w", force_zip64=True) as member:
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
     stream.write(packed.getbuffer())
+
+
+def _deflates_well(array: Array) -> bool:
+    """Unpacking is slower than reading, so it must save much, and the array must not be large."""
+    middle = array.ravel()[array.size // 2 :][: 1 << 13].tobytes()
+    return array.nbytes < _DEFLATED_BYTES and len(zlib.compress(middle, 1)) < 0.6 * len(middle)
 
 
 def _fits_four_bits(array: Array) -> bool:

@@ -148,11 +148,6 @@ STANDARD = Spelling(
 )
 
 
-def learn_spelling(words: Strings) -> Spelling:
-    """The spelling for an annotation with these words."""
-    return STANDARD
-
-
 @helper
 def _spell_form(table: Array, data: Array, start: int, end: int, row: Array) -> None:
     shape = previous = runs = kinds = capitals = letters = 0
