@@ -1,6 +1,7 @@
 """Which files of a folder are read. A file that is named itself always is."""
 
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from simtag.system.stamps import COPY, GUESSES, stamp_of
 
 _OUTPUT, _UNTAGGED, _SAME_TEXT = "unchanged output of simtag", "no tags", "repeats a text"
 _WORD_LIST = "word list"
+_FIRST_CELL = re.compile(rb"\S+\t")
 _SHOWN_NAMES = 3
 # Two files hold the same text if this many of their first characters agree, spaces aside.
 _OPENING, _SHORTEST = 400, 12
@@ -117,12 +119,20 @@ def _opening(path: str, reading: Reading) -> str:
     return ""
 
 
+def _is_table_as_txt(path: str) -> bool:
+    if path.lower().endswith(".txt"):
+        with suppress(OSError), open(path, "rb", buffering=0) as stream:
+            return bool(_FIRST_CELL.match(stream.read(100)))
+    return False
+
+
 def _repeated_texts(files: list[str], reading: Reading) -> Iterator[str]:
     """Corpus files made from a text that is there too: by `annotate`, or by `tag` and corrected."""
     written = {x for f in registry.FORMATS if f.write and not f.edits_copy for x in f.endings}
-    made = [path for path in files if extension(path) in written]
+    made = [path for path in files if extension(path) in written or _is_table_as_txt(path)]
     labels = {path for path in made if path.lower().endswith(".labels.conllu")}
-    sources = [path for path in files if labels or extension(path) not in written]
+    sources = files if labels else sorted(set(files) - set(made))
+    reading = replace(reading, as_raw=True)
     if made and sources:
         openings = {_opening(path, reading) for path in sources if path not in labels} - {""}
         for path in made:

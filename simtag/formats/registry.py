@@ -60,3 +60,13 @@ def format_of(source: Source, reading: Reading) -> Format:
     if reading.annotated or (reading.tags_if_any and (reading.as_raw or not any(reading.layout))):
         endings -= {text.FORMAT.name}
     return max(FORMATS, key=lambda x: x.recognise(source, reading) + _ENDING * (x.name in endings))
+
+
+def table() -> list[str]:
+    """The lines of the table in docs/formats.md."""
+    lines = ["| Format | Endings | Contents | Written |", "|---|---|---|---|"]
+    for format in FORMATS:
+        endings = ", ".join(f"`{ending}`" for ending in format.endings)
+        written = "" if not format.write else "into a copy" if format.edits_copy else "yes"
+        lines.append(f"| `{format.name}` | {endings} | {format.contents} | {written} |")
+    return lines

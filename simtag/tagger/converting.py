@@ -77,7 +77,8 @@ def _own_columns(batch: Batch, format: Format) -> Columns:
     filled = {name: batch.columns[name] for name in names if not batch.columns[name].blank().all()}
     if "syntax" in format.holds:  # CoNLL-U has a column for each kind of tag.
         if "tag" in filled:
-            filled[_column_for(filled)] = filled.pop("tag")
+            column = _column_for(filled)
+            filled[column] = filled.pop("tag")
         return {"tag": filled.pop("upos", batch.column("upos")), **filled}
     main = next((name for name in ("tag", "upos", "xpos") if name in filled), "tag")
     return {"tag": filled.pop(main, batch.column("tag")), **filled}

@@ -35,6 +35,7 @@ class JsonOrigin(NamedTuple):
     fields: Items  # Of the tokens.
     owners: Array  # For each parent of `fields`, the position of its word, or -1.
     offsets: Array  # Of each record's words.
+    listed: Array  # Which records have a list of "tags" for their tokens.
     spans: Array  # Of each word in its record's text, where simtag has cut that; else -1.
 
     def unread(self) -> list[str]:
@@ -103,7 +104,8 @@ class _Records:
         return self.fields.values(self.fields.rows(KEYS.index(key), len(self.items.table))[items])
 
 
-def _from_tokens(records: _Records, items: Array, owners: Array) -> Batch:
+def _from_tokens(records: _Records, items: Array, owners: Array) -> tuple[Batch, Array]:
+    """The batch, and which records list their tags."""
     tokens, forms = records.items.values(items), records.field("form", items)
     bare = tokens.first_bytes() != OBJECT
     forms.starts[bare], forms.ends[bare] = tokens.starts[bare], tokens.ends[bare]
@@ -117,20 +119,21 @@ def _from_tokens(records: _Records, items: Array, owners: Array) -> Batch:
         if used[KEYS.index(key)]
     }
     tags, tagged = records.listed("tags")
-    if len(tags):
-        sizes, tag_sizes = (np.bincount(x, minlength=records.count) for x in (owners, tagged))
-        unequal = np.flatnonzero((tag_sizes > 0) & (tag_sizes != sizes))
+    sizes, tag_sizes = (np.bincount(x, minlength=records.count) for x in (owners, tagged))
+    listed = (tag_sizes > 0) & (tag_sizes == sizes)
+    if "tag" not in columns:  # Beside tagged tokens, "tags" may be the topics of the text.
+        unequal = np.flatnonzero((tag_sizes > 0) & ~listed)
         records.refuse(unequal, '"tags" and "tokens" differ in length; give each token a tag')
-        listed = syntax.decoded(records.items.values(tags)).stripped()
+    if listed.any():
         columns["tag"] = columns.get("tag", Strings.repeat("_", len(words))).replaced(
-            tag_sizes[owners] > 0, listed
+            listed[owners], syntax.decoded(records.items.values(tags[listed[tagged]])).stripped()
         )
     starts, ends = (syntax.whole_numbers(records.field(key, items)) for key in ("start", "end"))
     opens = np.diff(owners, prepend=-1) > 0
     if used[KEYS.index(OPENS)]:
         opens |= records.field(OPENS, items).first_bytes() == ord("t")
     glued = (ends == np.append(starts[1:], -1)) & (ends > 0)
-    return Batch(words, np.append(np.flatnonzero(opens), len(words)), columns, glued)
+    return Batch(words, np.append(np.flatnonzero(opens), len(words)), columns, glued), listed
 
 
 def _from_text(records: _Records, reading: Reading) -> tuple[Batch, Array, Array]:
@@ -146,7 +149,7 @@ def _from_text(records: _Records, reading: Reading) -> tuple[Batch, Array, Array
 def _parse(name: str, block: Block, text_key: str, before: bytes, reading: Reading) -> Batch:
     records = _Records(name, block, text_key)
     items, owners = records.listed("tokens")
-    batch, places = _from_tokens(records, items, owners), np.arange(len(items))
+    (batch, listed), places = _from_tokens(records, items, owners), np.arange(len(items))
     spans = np.full((2, len(items)), -1)
     if records.cut.any():
         cut, cut_owners, cut_spans = _from_text(records, reading)
@@ -165,7 +168,7 @@ def _parse(name: str, block: Block, text_key: str, before: bytes, reading: Readi
         names=[name],
         files=None,
         lines=records.lines[owners],
-        original=JsonOrigin(records.members, records.fields, words_of_items, offsets, spans),
+        original=JsonOrigin(records.members, records.fields, words_of_items, offsets, listed, spans),
         sections=_sections(records, batch, offsets, before) if reading.outlined else None,
     )
 

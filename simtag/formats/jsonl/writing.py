@@ -80,9 +80,10 @@ class Renderer:
         heads = Strings.zip(
             len(texts),
             *('{"text":"', texts, '","start":', numerals(spans[0, firsts])),
-            *(',"end":', numerals(spans[1, lasts]), ',"tokens":['),
+            *(',"end":', numerals(spans[1, lasts]), *self._places(sections, len(texts))),
+            ',"tokens":[',
         )
-        tails = Strings.zip(len(texts), "]", *self._places(sections, len(texts)), "}\n")
+        tails = Strings.zip(len(texts), "]}\n")
         nothing = Strings.repeat("", 0)
         return self._lines(heads, tails, batch.offsets, nothing, batch.words, spans, columns)
 
@@ -118,11 +119,7 @@ class Renderer:
         members, count, offsets = origin.members, len(origin.offsets) - 1, origin.offsets
         stale = EXTRAS if self._writing.guessed else ()
         kept = origin.fields.members(key_mask(*columns, *stale), origin.owners, len(batch))
-        cut = origin.spans[0] >= 0
-        # In a record of running text, "tags" are its own labels and no list of our tags.
-        listed = members.values(members.rows(KEYS.index("tags"), count)).first_bytes()
-        listed = (listed == syntax.ARRAY) & ~np.append(cut, True)[offsets[:-1]]
-        listed &= np.diff(offsets) > 0
+        cut, listed = origin.spans[0] >= 0, origin.listed
         rest, less = (
             members.members(key_mask("tokens", *more), np.arange(count), count)
             for more in ((), ("tags",))
