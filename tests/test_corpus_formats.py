@@ -103,7 +103,7 @@ def test_prevertical(cli, model):
 
 
 def test_vertical_output_is_xml(cli, model, write):
-    record = {"id": 1, "a b": "<\x01&\"", "1": "", "xmlns": "x", "text": "A <b> & \x02 ]]> c.\nD."}
+    record = {"id": 1, "a b": '<\x01&"', "1": "", "xmlns": "x", "text": "A <b> & \x02 ]]> c.\nD."}
     paths = write("a.jsonl", json.dumps(record)), write("b&.txt", "E f."), INPUTS / "structure.vert"
     root = etree.fromstring(cli("tag", model, *paths, "--to", "vertical").out)
     assert [(doc.get("id")[-6:], len(doc)) for doc in root] == [("1", 2), ("b&.txt", 1), ("d1", 1)]
@@ -162,7 +162,9 @@ def test_json_records_of_every_shape_in_one_file(cli, model, write):
     text, listed, empty, objects = map(json.loads, out.splitlines())
     assert (text["id"], text["tags"]) == (records[0]["id"], ["news"])
     assert all(text["text"][t["start"] : t["end"]] == t["form"] for t in text["tokens"])
-    assert [(t["form"], t["tag"]) for t in listed["tokens"]] == list(zip(["We", "rän"], listed["tags"], strict=True))
+    assert [(t["form"], t["tag"]) for t in listed["tokens"]] == list(
+        zip(["We", "rän"], listed["tags"], strict=True)
+    )
     assert empty == {"text": "", "tokens": []} and objects["tokens"][0]["gloss"] == {"x": 1}
     assert [len(sentence) for sentence in read(write("b.jsonl", out))] == [3, 5, 2, 1]
 
@@ -174,7 +176,9 @@ values = st.recursive(
 )
 
 
-@given(st.dictionaries(st.text(), values, max_size=3), st.booleans(), st.text(), st.integers(0, 10**17))
+@given(
+    st.dictionaries(st.text(), values, max_size=3), st.booleans(), st.text(), st.integers(0, 10**17)
+)
 def test_json_agrees_with_pythons(record, ascii_only, text, number):
     line = json.dumps(record, ensure_ascii=ascii_only).encode()
     (_, members, _, _), fault = syntax.scan(byte_array(line + b"\n"), [])
@@ -213,7 +217,12 @@ def test_the_docs_list_every_format():
     )
 
 
-_PIECES = [*(bytes([x]) for x in b'\t\n\r "\\,:{}[]<>&#-._/=|0\xff'), b"9" * 30, b"\xef\xbb\xbf", b"null"]
+_PIECES = [
+    *(bytes([x]) for x in b'\t\n\r "\\,:{}[]<>&#-._/=|0\xff'),
+    b"9" * 30,
+    b"\xef\xbb\xbf",
+    b"null",
+]
 
 
 def mutated(content, chance):

@@ -31,7 +31,9 @@ def texts(tmp_path):
 
 
 def gathered(folder, reading):
-    return [os.path.relpath(x, folder).replace(os.sep, "/") for x in folders.gather(folder, reading)]
+    return [
+        os.path.relpath(x, folder).replace(os.sep, "/") for x in folders.gather(folder, reading)
+    ]
 
 
 def correct(path, old="NOUN", new="VERB"):
@@ -40,7 +42,9 @@ def correct(path, old="NOUN", new="VERB"):
 
 
 def test_clutter_is_passed_over_and_named(texts, model, caplog):
-    for name in "a.txt~|a.txt.bak|a - Copy.txt|a copy 2.txt|~$a.docx|Desktop.ini|a.eaf.001".split("|"):
+    for name in "a.txt~|a.txt.bak|a - Copy.txt|a copy 2.txt|~$a.docx|Desktop.ini|a.eaf.001".split(
+        "|"
+    ):
         (texts / name).write_text("Some words.")
     (texts / "sound.wav").write_bytes(b"RIFF\xff\0\0\0WAVE")
     (texts / "model").write_bytes(model.read_bytes())
@@ -53,7 +57,13 @@ def test_clutter_is_passed_over_and_named(texts, model, caplog):
 def test_links_are_followed_once(texts, tmp_path):
     (tmp_path / "other").mkdir()
     (tmp_path / "other" / "c.txt").write_text("More text.")
-    for name, target in {"more": "../other", "again": "sub", "up": "..", "0": "a.txt", "x": "x"}.items():
+    for name, target in {
+        "more": "../other",
+        "again": "sub",
+        "up": "..",
+        "0": "a.txt",
+        "x": "x",
+    }.items():
         (texts / name).symlink_to(target)
     assert gathered(texts, RAW_TEXT) == ["a.txt", "sub/b.txt", "more/c.txt"]
 
@@ -97,7 +107,11 @@ def test_a_folder_of_guesses_is_text_but_no_annotation(cli, model, texts, tmp_pa
     ],
 )
 def test_tagged_text_given_as_raw_gives_its_words(write, content):
-    assert inputs.read_whole(write("a.txt", content), RAW_TEXT).words.tolist() == ["The", "dog", "ran"]
+    assert inputs.read_whole(write("a.txt", content), RAW_TEXT).words.tolist() == [
+        "The",
+        "dog",
+        "ran",
+    ]
 
 
 def test_an_encoding_for_one_file(cli, model, texts):
@@ -228,7 +242,9 @@ def test_output_never_feeds_on_itself(cli, model, texts, monkeypatch):
 def test_a_log_is_added_to(model, write):
     log = write("log", "earlier\n")
     with log.open("a") as stream:
-        subprocess.run([*PROGRAM, "tag", model, STORY, "-o", "/dev/stdout"], stdout=stream, check=True)
+        subprocess.run(
+            [*PROGRAM, "tag", model, STORY, "-o", "/dev/stdout"], stdout=stream, check=True
+        )
         with replacing(f"/dev/fd/{stream.fileno()}", "tsv") as again:
             again.write(b"later")
     assert log.read_text().startswith("earlier\nNaomi\t") and log.read_text().endswith("\nlater")

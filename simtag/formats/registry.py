@@ -59,7 +59,13 @@ def format_of(source: Source, reading: Reading) -> Format:
         endings = {text.FORMAT.name}
     if reading.annotated or (reading.tags_if_any and (reading.as_raw or not any(reading.layout))):
         endings -= {text.FORMAT.name}
-    return max(FORMATS, key=lambda x: x.recognise(source, reading) + _ENDING * (x.name in endings))
+    scores = {x.name: x.recognise(source, reading) + _ENDING for x in FORMATS if x.name in endings}
+    if max(scores.values(), default=0) < CERTAIN + _ENDING:  # Else no other need be asked.
+        scores = {
+            x.name: scores[x.name] if x.name in scores else x.recognise(source, reading)
+            for x in FORMATS
+        }
+    return named(max(scores, key=scores.__getitem__))
 
 
 def table() -> list[str]:

@@ -24,14 +24,15 @@ __all__ = ["ANNOTATION", "FORMAT", "MISC", "PLUS", "parse", "token_lists"]
 def _recognise(source: Source, reading: Reading) -> int:
     if "\t" not in source.head and "#" not in source.head:
         return UNLIKE
+    if declared_fields(source.head) not in (None, USUAL):
+        return UNLIKE
     body = [line for line in source.lines if not line.startswith("#")]
     rows = most(r"\d+([-.]\d+)?(\t[^\t]*){9}", body, 0.4)
     return CERTAIN if rows or re.match(r"\s*# (sent_id|newdoc)\b", source.head) else UNLIKE
 
 
 def _recognise_plus(source: Source, reading: Reading) -> int:
-    fields = declared_fields(source.head)
-    return UNLIKE if fields is None else CERTAIN if fields == USUAL else 2 * CERTAIN
+    return UNLIKE if declared_fields(source.head) is None else CERTAIN
 
 
 _HOLDS = {"tag", *MORPHOLOGY, *EXTRAS, "multiwords", "spacing", "documents", "syntax", "misc"}

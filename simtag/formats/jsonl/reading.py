@@ -168,7 +168,9 @@ def _parse(name: str, block: Block, text_key: str, before: bytes, reading: Readi
         names=[name],
         files=None,
         lines=records.lines[owners],
-        original=JsonOrigin(records.members, records.fields, words_of_items, offsets, listed, spans),
+        original=JsonOrigin(
+            records.members, records.fields, words_of_items, offsets, listed, spans
+        ),
         sections=_sections(records, batch, offsets, before) if reading.outlined else None,
     )
 
