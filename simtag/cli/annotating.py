@@ -1,9 +1,9 @@
 """simtag annotate."""
 
 import sys
+from threading import Thread
 from typing import Annotated, Unpack
 
-import typer
 from typer import Option
 
 from simtag.annotation.options import SuggestingOptions
@@ -27,26 +27,32 @@ def annotate(
         str | None,
         Option(metavar="LIST|FILE", help="Your own tags: N,V,ADJ, or a file of tags and meanings."),
     ] = None,
-    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 is any free port.")] = 0,
+    annotated: Annotated[
+        list[str] | None,
+        Option(metavar="FILE", help="Other annotation of this language to learn from. Repeatable."),
+    ] = None,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="N", help="0 is that of last time, or any free port.")
+    ] = 0,
     browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
     **options: Unpack[SuggestingOptions],
 ) -> None:
-    """Label chosen words on a local page, while the tagger learns."""
-    from simtag.annotation import server
-    from simtag.formats.base import Reading
-    from simtag.tagger.resources import Resources
+    """Label, correct and review words on a local page, while the tagger learns."""
+    import webbrowser
+
+    from simtag.annotation.serving import server
+    from simtag.annotation.serving.address import Address
 
     progress.visible = False
-    reading, resources = Reading.of(options), Resources.of(options)
-    offered = server.read_tags(tags, reading)
-    session = server.open_session(file, output, reading, offered, resources, options["seed"])
+    session = server.open_session(file, output, tags, annotated or (), options)
 
-    def announce(address: str) -> None:
-        print(address, flush=True)
-        log.info(
-            "Open that address. Labels go to %s at once; stop with Ctrl-C.", session.document.path
-        )
-        if browser and sys.stdout.isatty():
-            typer.launch(address)
+    def announce(address: Address) -> None:
+        print(address.url, flush=True)
+        document = session.document
+        log.info("Open that address. Labels go to %s at once; stop with Ctrl-C.", document.path)
+        if document.notice:
+            log.warning("%s", document.notice)
+        if browser and sys.stdout.isatty():  # Some browsers return only when they are closed.
+            Thread(target=webbrowser.open, args=[address.door.as_uri()], daemon=True).start()
 
     server.serve(session, port, announce)

@@ -1,0 +1,78 @@
+// One chosen word after another.
+import { ask, server } from "./connection.js";
+import { openSentence, showElsewhere, sides } from "./context.js";
+import { $, bdi, counted, element, write } from "./dom.js";
+import { change } from "./queue.js";
+
+let word = null;
+let waiting = true;
+
+// Words are left out at the far ends until the rest fits, so that the buttons need never move.
+function fit() {
+  if (!word) return;
+  const { at, tokens } = word;
+  for (let first = 0, end = tokens.length; ; at - first > end - at - 1 ? first++ : end--) {
+    const [before, token, after] = sides(word, first, end);
+    $("sentence").replaceChildren(before, element("mark", { id: "word" }, token), after);
+    if ($("asked").scrollHeight <= $("asked").clientHeight || end - first === 1) return;
+  }
+}
+
+function nothingLeft() {
+  if (waiting) return server.progress.problem ? "No words could be chosen. The view Sentence still works." : "Choosing the first words…";
+  const { skipped } = server.progress;
+  const rest = skipped ? ` You skipped ${counted(skipped, "word")}.` : "";
+  return `No word is left to ask.${rest} Review your labels, or finish.`;
+}
+
+function show() {
+  $("sentence").classList.toggle("empty", !word);
+  $("sentence").dir = word?.direction ?? "ltr";
+  if (!word) $("sentence").replaceChildren(nothingLeft());
+  fit();
+  const parts = (word?.parts.length > 1 ? word.parts : []).flatMap((part, i) => [
+    i ? " + " : "Label the marked part of ",
+    i === word.part ? element("mark", {}, bdi(part)) : bdi(part),
+  ]);
+  $("parts").replaceChildren(...parts);
+  const similar = (word?.similar ?? []).flatMap((other) => [bdi(other.word), " ", element("small", {}, other.tag)]);
+  $("similar").replaceChildren(...(similar.length ? [`Similar by ${word.similar_by}:`, ...similar] : []));
+  $("whole").hidden = !word;
+  showElsewhere($("word-elsewhere"), word);
+  const guess = word?.guess ? `Guess: ${word.guess}.` : "No guess.";
+  write($("spoken"), word ? `${word.form}. ${guess} In: ${$("sentence").textContent}` : nothingLeft());
+}
+
+async function load(position = null) {
+  const before = word;
+  ({ word, waiting = false } = await ask("word", { position }));
+  if (word?.position !== before?.position || word?.guess !== before?.guess) view.shownAt = performance.now();
+  show();
+}
+
+const label = (tag) => change("label", [[word, tag]], () => load());
+const whole = () => word && openSentence(word.position);
+
+export const view = {
+  name: "word",
+  shownAt: 0,
+  open: () => load(word?.position),
+  follow: ({ changes }) => load(changes[0].position),
+  target: () => word,
+  label,
+  // A first guess is filled in, but one that is on the screen is never swapped for another.
+  isIncomplete: () => waiting || (word && !word.guess && server.progress.guessing),
+  refresh: () => load(),
+  main: () => ({
+    text: word?.guess ? `Accept ${word.guess}` : "No guess yet",
+    run: word?.guess && (() => label(word.guess)),
+  }),
+  other: () =>
+    !word && server.progress.skipped
+      ? { key: "ArrowRight", text: "Ask skipped words again", run: () => change("ask", [], () => load()) }
+      : { key: "ArrowRight", text: "Skip", run: word && (() => change("skip", [[word, "_"]], () => load())) },
+  keys: { ArrowDown: whole },
+};
+
+$("whole").addEventListener("click", whole);
+new ResizeObserver(fit).observe($("asked"));
