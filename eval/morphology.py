@@ -26,7 +26,8 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def scores(gold: str, output: str) -> dict[str, float]:
     pairs = list(zip(protocol.word_rows(gold), protocol.word_rows(output), strict=True))
-    return {name: 100 * mean(a[i] == b[i] for a, b in pairs) for name, i in COLUMNS.items()}
+    filled = {name: i for name, i in COLUMNS.items() if any(a[i] != "_" for a, _ in pairs)}
+    return {name: 100 * mean(a[i] == b[i] for a, b in pairs) for name, i in filled.items()}
 
 
 def without_answers(gold: str) -> str:
@@ -42,7 +43,7 @@ def measure(folder: Path) -> list[dict[str, float]]:
     source.write_text(without_answers(gold))
     train, raw = ours.training_file(folder, SIZE), ours.thesaurus_file(folder)
     tagger, training = timed(lambda: simtag.Tagger.train(train, thesaurus=raw))
-    tagging = timed(lambda: tagger.tag_files(source, output))[1]
+    tagging = timed(lambda: tagger.tag_files(source, output, force=True))[1]
     mine = scores(gold, output.read_text()) | {"training": training, "tagging": tagging}
     model, training = timed(lambda: peers.udpipe_model(train.read_text(), "none", UDPIPE))
     process = peers.udpipe_pipeline(model, "conllu")
@@ -53,14 +54,23 @@ def measure(folder: Path) -> list[dict[str, float]]:
 def main() -> None:
     corpora = report.arguments(__doc__).corpora
     warm = ours.train(corpora / "da", 1000, skip=())  # Load the compiled code before timing.
-    warm.tag_files(corpora / "da" / "dev.conllu.gz", protocol.cache_path("tagged.conllu"))
+    warm.tag_files(
+        corpora / "da" / "dev.conllu.gz", protocol.cache_path("tagged.conllu"), force=True
+    )
     results = {name: measure(corpora / name) for name in CORPORA}
-    keys = list(results["da"][0])
+    keys = [*COLUMNS, "training", "tagging"]
     results["mean"] = [
-        {k: mean(results[n][side][k] for n in CORPORA) for k in keys} for side in (0, 1)
+        {k: mean(results[n][side][k] for n in CORPORA if k in results[n][side]) for k in keys}
+        for side in (0, 1)
     ]
     rows = [
-        [name, *(" / ".join(f"{side[k]:.{1 + (k == 'tagging')}f}" for side in sides) for k in keys)]
+        [
+            name,
+            *(
+                " / ".join(f"{side[k]:.{1 + (k == 'tagging')}f}" for side in sides if k in side)
+                for k in keys
+            ),
+        ]
         for name, sides in results.items()
     ]
     header = ["simtag / UDPipe", "Lemma", "UPOS", "XPOS", "FEATS", "Training, s", "Tagging, s"]

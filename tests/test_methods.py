@@ -10,6 +10,7 @@ from conftest import RAW, TAGGED, TEST, conllu, pairs, words
 
 from simtag import SimtagError, Tagger, evaluate, explain
 from simtag.features import cache
+from simtag.formats.base import OR
 from simtag.methods.crf.held_out import held_out_probabilities
 from simtag.methods.memory import cases
 from simtag.methods.memory import model as memory
@@ -18,6 +19,7 @@ from simtag.raw.evidence import Evidence, RawText
 from simtag.raw.external import read_vectors
 from simtag.tagger import training
 from simtag.tagger.api import pipeline_of
+from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
@@ -204,17 +206,20 @@ VECTORS = {
     "run": [0, 1, 0.2],
     "ilk": [0, 1, 0],
     "the": [0, 0, -1],
+    "dog": [1, 0, 0.1],
+    "sit": [0.1, 1, 0],
+    "a": [0, 0.1, -1],
 }
 GLOVE = "".join(
     f"{word} {' '.join(map(str, vector))} \n" for word, vector in VECTORS.items()
 ).encode()
-BINARY = b"5 3\n" + b"".join(
+BINARY = b"8 3\n" + b"".join(
     w.encode() + b" " + struct.pack("<3f", *v) + b"\n" for w, v in VECTORS.items()
 )
 
 
 @pytest.mark.parametrize(
-    "content", [GLOVE, b"5 3\n" + GLOVE, BINARY], ids=["glove", "vec", "word2vec"]
+    "content", [GLOVE, b"8 3\n" + GLOVE, BINARY], ids=["glove", "vec", "word2vec"]
 )
 def test_vector_files(content, write):
     path = write("vectors", content)
@@ -223,7 +228,9 @@ def test_vector_files(content, write):
     np.testing.assert_allclose(vectors, list(VECTORS.values()), atol=1e-6)
     for method in ("kernel", "crf"):
         tagger = Tagger.train(
-            [[("cat", "N")], [("run", "V")], [("the", "D")]] * 5, vectors=path, method=method
+            [[pair] for pair in zip("cat dog run sit the a".split(), "NNVVDD", strict=True)] * 5,
+            vectors=path,
+            method=method,
         )
         assert tagger.tag_sentences([["ümp"], ["ilk"]]) == [["N"], ["V"]]
 
@@ -274,3 +281,17 @@ def test_the_tag_column_can_be_chosen(write):
         ("PRON", "PPER"),
         ("VERB", "VVFIN"),
     ]
+
+
+def test_competing_analyses_teach_that_a_word_has_one_of_them():
+    rows = [("a", "A", "_"), ("b", "B", "_"), ("c", "C", "_"), ("a", "A", "_")]
+    rows += [
+        ("x", "_", f"B{OR}C"),
+        ("x", "_", f"A{OR}C"),
+        ("y", "_", f"B{OR}C"),
+        ("y", "_", f"A{OR}B"),
+    ]
+    words, given, choices = zip(*rows * 5, strict=True)
+    batch = Batch.of([[word] for word in words], tag=given, choices=choices)
+    tagger = Tagger(training.train(batch, Resources(), complete({})))
+    assert tagger.tag_sentences([["x"], ["y"]]) == [["C"], ["B"]]

@@ -16,6 +16,7 @@ from simtag.text.hashing import Index
 from simtag.text.strings import offsets_of, ranges
 
 LONGEST = 200  # Longer sentences are learned in pieces, so that batches are of like size.
+_START = 0.1  # The spread of the first weights of a hidden layer.
 # In each pass, this share of the sentences is seen in the second view, if there is one.
 SECOND_VIEW = 0.3
 
@@ -30,9 +31,9 @@ class Recipe:
     pair_scale: Array
     epochs: int
     batch_words: int
-    rate: float
-    sparse_rate: float
-    decay: float
+    rate: float  # Of Adam, for the dense weights.
+    sparse_rate: float  # Of AdaGrad, for the hashed features.
+    decay: float  # The L2 penalty of a whole pass, for each of the two.
     sparse_decay: float
     dropout: float = 0.2
     sparse_dropout: float = 0.1
@@ -117,7 +118,7 @@ class Learner:
         wide, self._wide = _numbered(words.wide, tokens, recipe.min_uses, positions * width)
         own, self._own = _numbered(words.own, tokens, 1, width)
         paired, self._pairs = _numbered(pairs, met, 2, len(recipe.pair_scale))
-        start = rng.normal(0, 0.1, (words.dense.shape[1], positions, width)).astype(np.float32)
+        start = rng.normal(0, _START, (words.dense.shape[1], positions, width)).astype(np.float32)
         start[:, :, : recipe.linear] = 0
         self._unscaled = start.reshape(len(start), -1)
         right = positions - 1 - recipe.left

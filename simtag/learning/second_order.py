@@ -9,7 +9,7 @@ from logdice.compiled import Array, kernel
 from logdice.nearest import offer
 
 CANDIDATES = 6
-BEAM = 12.0
+BEAM = 12.0  # A tag whose log-score is this far behind is no candidate.
 
 
 @kernel

@@ -16,6 +16,7 @@ from simtag.text.hashing import Index, combine
 
 RARE = 10  # Words seen at most this often teach the suffix model.
 SUFFIX_PRIOR = 3  # Observations' worth of trust in the next shorter suffix.
+NOVELTY = 3  # Likewise in the shorter history, for each different tag that followed this one.
 GUESS_PRIOR = 0.3  # Likewise in the suffix model, for a known word.
 
 
@@ -28,7 +29,7 @@ def _transitions(labels: Array, offsets: Array, size: int, order: int) -> Array:
         padding = (path[length - 1 :] == size) & (np.roll(path, 1)[length - 1 :] == size)
         counts = np.zeros((size + 1,) * length)
         np.add.at(counts, tuple(grams[(grams != UNTAGGED).all(axis=1) & ~padding].T), 1)
-        novelty = 3 * np.count_nonzero(counts, axis=-1, keepdims=True) + 1
+        novelty = NOVELTY * np.count_nonzero(counts, axis=-1, keepdims=True) + 1
         probabilities = (counts + novelty * probabilities) / (
             counts.sum(-1, keepdims=True) + novelty
         )

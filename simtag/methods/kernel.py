@@ -18,9 +18,11 @@ from simtag.system.archive import State
 from simtag.text import spelling
 from simtag.text.hashing import Index, combine
 
-SHORTLIST = 20
+SHORTLIST = 20  # Ranking more words by logDice tags worse.
 # The vote by spelling weighs this much, plus this much more for a word that raw text lacks.
 SPELLING_WEIGHT, RARE_SPELLING_WEIGHT = 0.3, 2.0
+_LOOK_WEIGHT = 0.3  # The vote of all annotated words that look like this one.
+_CAPITAL_BAND = 0.4  # Capital rates fall into three bands: seldom, at times, and as a rule.
 
 
 @dataclass
@@ -67,7 +69,7 @@ class Kernel(Method):
         capital = slots[:, spelling.CASE] >= spelling.CAPITALISED
         return combine(
             slots[:, spelling.CHARACTERS],
-            capital * (1 + self.space.capital_rate(self.space.tallies[rows]) // 0.4),
+            capital * (1 + self.space.capital_rate(self.space.tallies[rows]) // _CAPITAL_BAND),
         )
 
     @cached_property
@@ -91,7 +93,7 @@ class Kernel(Method):
         weight = SPELLING_WEIGHT + RARE_SPELLING_WEIGHT / (1 + self.space.tallies[rows, SEEN, None])
         votes = weight.astype(np.float32) * neighbours.vote_by_spelling(slots)
         neighbours.add_vote(votes, 0, *variants)
-        votes = votes * ratios + 0.3 * shares
+        votes = votes * ratios + _LOOK_WEIGHT * shares
         counts = self.lexicon.counts(slots)
         return (log_shares(np.where(counts.any(axis=1, keepdims=True), counts, votes), votes),)
 

@@ -16,7 +16,9 @@ from simtag.text.hashing import Index, combine
 from simtag.text.strings import Strings, offsets_of
 
 WIDTH = 64
+# Added to the score of an analysis that the word had in the annotation; in a list, it decides.
 SEEN_BONUS, LISTED_BONUS = 1.0, 50.0
+_FREEDOM = [0.35, 0.6, 1, 0.6, 0.35]  # How freely each word of the window may learn.
 
 
 def _inventory(
@@ -66,7 +68,7 @@ def _attributes(values: dict[str, Strings], firsts: Array) -> sparse.csr_array:
 
 def _recipe(words: int, tokens: int) -> Recipe:
     thousands = max(words, 100) / 1000
-    reach = np.array([0.35, 0.6, 1, 0.6, 0.35])
+    reach = np.array(_FREEDOM)
     return Recipe(
         left=2,
         scale=np.repeat(reach[:, None], WIDTH, axis=1),
@@ -88,7 +90,7 @@ def _fit(
     """Train the encoder, and return a vector for each analysis."""
     recipe, rng = learner.recipe, learner.rng
     vectors = rng.normal(0, 0.05, (attributes.shape[1], learner.encoder.width)).astype(np.float32)
-    adam, dropout, transposed = Adam([vectors]), Dropout(0.2, rng), attributes.T.tocsr()
+    adam, dropout, transposed = Adam([vectors]), Dropout(recipe.dropout, rng), attributes.T.tocsr()
     for step in learner.steps("Learning features"):
         sums = learner.forward(step)
         mask = dropout.mask(sums.shape) * (sums > 0)

@@ -23,7 +23,13 @@ SOURCES = (
     "an edit, and it is a known lemma",
 )
 LEXICON, EDIT, ATTESTED, KNOWN_LEMMA = range(4)
-_FRONTS, _BACKS = 2, 6
+_FRONTS, _BACKS = 2, 6  # The edits tried at each end.
+_CONTENDS = 0.002  # An edit is tried if it is at least this likely beside the likeliest.
+# What a candidate adds to its edit's log-probability: for being a known lemma, for each of its
+# endings being a lemma's, and for being the form itself.
+_KNOWN_BONUS, _ENDING_WEIGHTS, _UNCHANGED_BONUS = 3.5, [0.2, 0.1, 0.1], 0.5
+# For being in the raw text, and for its log-frequency there; if it is not, against the form's.
+_ATTESTED_BONUS, _FREQUENCY_WEIGHT, _ABSENCE_WEIGHT = 1.5, 0.1, 0.5
 
 
 def _lookups(slots: Array, tags: Array, analyses: Array) -> list[Array]:
@@ -134,7 +140,7 @@ class Lemmatizer:
         fronts, front_shares = self.front.likeliest(slots, tags, analyses, _FRONTS)
         backs, back_shares = self.back.likeliest(slots, tags, analyses, _BACKS)
         shares = front_shares[:, :, None] * back_shares[:, None, :]
-        owners, i, j = np.nonzero(shares > 0.002 * shares.max(axis=(1, 2), keepdims=True))
+        owners, i, j = np.nonzero(shares > _CONTENDS * shares.max(axis=(1, 2), keepdims=True))
         usual = self._indexes[1].find(combine(tags, slots[:, s.CASE]))
         casings, forms = (
             np.append(self.casings[1], 2)[usual].tolist(),
@@ -167,7 +173,7 @@ class Lemmatizer:
         numbers = self._indexes[2].find(_lemma_features(lemmas, tags))
         counts = self.lemma_counts[1][numbers] * (numbers >= 0)
         known = counts[:, -1] > 0
-        endings = np.log((counts[:, 1:-1] + 0.5) / (counts[:, :1] + 1)) @ [0.2, 0.1, 0.1]
+        endings = np.log((counts[:, 1:-1] + 0.5) / (counts[:, :1] + 1)) @ _ENDING_WEIGHTS
         lemma_uses, form_uses = (
             self.space.tallies[self.space.rows(x), SEEN] for x in (lemmas, forms)
         )
@@ -175,8 +181,8 @@ class Lemmatizer:
         # The more often the form is seen, the more it says that its supposed lemma never is.
         raw = np.where(
             lemma_uses > 0,
-            1.5 + 0.1 * np.log1p(lemma_uses),
-            -0.5 * np.log1p(form_uses),
+            _ATTESTED_BONUS + _FREQUENCY_WEIGHT * np.log1p(lemma_uses),
+            -_ABSENCE_WEIGHT * np.log1p(form_uses),
         )
         sources = np.where(known, KNOWN_LEMMA, np.where(changed & (lemma_uses > 0), ATTESTED, EDIT))
-        return 3.5 * known + endings + np.where(changed, raw, 0.5), sources
+        return _KNOWN_BONUS * known + endings + np.where(changed, raw, _UNCHANGED_BONUS), sources

@@ -15,11 +15,11 @@ MAX_WORDS = 120_000  # The commonest. This sets the size of a model.
 ROOM_FOR_HAPAXES = 32_000
 AFFIX_SLOTS = [*s.PREFIXES, *s.SUFFIXES, s.CHARACTERS]
 CAPITAL_PRIOR = [0.1, 0.5]  # A word never seen inside a sentence is a name one time in five.
-MAX_AFFIXES = 12_000
-AFFIX_WORDS = 50_000
+MAX_AFFIXES, AFFIX_WORDS = 12_000, 50_000  # The commonest affixes of the commonest words.
 # A word seen f times mixes its own vector with the one its affixes predict, f : GUESS_WEIGHT.
 GUESS_WEIGHT = 4
 _GUESSED_HALF = 0.3  # A vector from affixes alone must not outweigh a real one beside it.
+_AFFIX_PENALTY = 3  # An affix counts half when three words have it.
 FUNCTION_WORDS = 200  # The commonest words are contexts in their own right only.
 
 
@@ -43,7 +43,7 @@ def smoothed(slots: Array, tallies: Array, vectors: Array, evidence: Array) -> S
     trust = (evidence / (evidence + GUESS_WEIGHT)).astype(np.float32)
     trust[0] = 0
     top = slice(AFFIX_WORDS)
-    affix_vectors = ridge(features[top], vectors[top], trust[top], 3)
+    affix_vectors = ridge(features[top], vectors[top], trust[top], _AFFIX_PENALTY)
     mixed = features @ affix_vectors
     mixed += trust[:, None] * (vectors - mixed)
     tallies = np.minimum(tallies, 2**31 - 1).astype(np.int32)

@@ -16,7 +16,6 @@ VARIANTS = 3  # The most spellings that a word typed without marks is taken to s
 _KEY, _CORE, _LOOSE, _STYLE = spelling.KEY, spelling.CORE, spelling.LOOSE, spelling.STYLE
 PLAIN = 1  # A bit of the STYLE slot: the word's sentence was typed without marks.
 _MOST_SEEN = 2**16 - 1
-_STEPS_A_DEVIATION = 2.4  # Of 16 steps in all: finer ones would clip more than they gain.
 
 
 @dataclass
@@ -152,15 +151,15 @@ def _capital_rates(tallies: Array, added: float, chances: float) -> Array:
 
 @kernel
 def _four_bits(vectors: Array) -> Array:
-    """Only a vector's direction counts, so each is scaled by itself. A few values are clipped."""
+    """Only a vector's direction counts, so each is scaled by itself."""
     coarse = np.empty(vectors.shape, np.int8)
     for i in range(len(vectors)):
-        squares = 1
+        most = 1
         for d in range(vectors.shape[1]):
-            squares += int(vectors[i, d]) * int(vectors[i, d])
-        scale = np.float32(_STEPS_A_DEVIATION * np.sqrt(vectors.shape[1] / squares))
+            most = max(most, abs(int(vectors[i, d])))
+        scale = np.float32(8 / most)
         for d in range(vectors.shape[1]):
-            coarse[i, d] = min(max(np.rint(vectors[i, d] * scale), np.float32(-8)), np.float32(7))
+            coarse[i, d] = min(np.rint(vectors[i, d] * scale), np.float32(7))
     return coarse
 
 

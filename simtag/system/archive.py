@@ -47,6 +47,7 @@ def checked(
         not array.size
         or ((low is None or array.min() >= low) and (end is None or array.max() < end))
     )
+    require(array.dtype != np.float32 or np.isfinite(array).all())
     return array
 
 

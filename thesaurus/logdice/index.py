@@ -7,10 +7,9 @@ from logdice.nearest import QUERIES_PER_JOB, Nearest, offer
 from logdice.parallel import map_slices
 from logdice.vectors import unit_rows
 
-TREES = 12
-NODES_PER_RESULT = 16
-RECALL_SAMPLE = 100
-MIN_RECALL = 0.6
+TREES, NODES_PER_RESULT = 12, 16  # Enough to tag as well as exact search does.
+# A sound index finds nearly all neighbours of this many words, and a faulty build very few.
+RECALL_SAMPLE, MIN_RECALL = 100, 0.6
 
 
 class UnreliableIndex(RuntimeError):

@@ -6,6 +6,7 @@ then maps them to whatever the processor has. Arrays are read as if flat, and no
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,8 @@ class _Lanes(types.Type):
     pass
 
 
-_LANES = _Lanes("Lanes")  # type: ignore[no-untyped-call]
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_LANES = _Lanes("Lanes")
+register_model(_Lanes)(partial(models.PrimitiveModel, be_type=_VECTOR))
 
 
 def _operator(symbol: Callable[..., Any], instruction: str) -> None:

@@ -19,13 +19,21 @@ from simtag.methods.options import Options
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
-HIDDEN_FROM, HIDDEN = 40_000, 24  # Labels, and the least number of hidden units.
-AMPLE_RAW = 20_000
+# Every number here was tuned on the dev sets of all corpora together.
+HIDDEN_FROM, HIDDEN = 40_000, 24  # Labels that a hidden layer needs, and its least size.
+# With less raw text the vectors are poor, so spelling and the word itself are penalised less.
+AMPLE_RAW, LEAST_PENALTY = 20_000, 0.2
 # Without and with self-training. The margin makes scores too sure, and this factor undoes that.
 MARGIN, SHARPNESS = (2.0, 3.5), (0.7, 0.5)
 VOTERS, COSINE_POWER = 10, 4  # The power lets the nearest few decide.
-# Only so many of the raw text's commonest words get a vote: the search is most of training's time.
+# Only so many of the raw text's commonest words get a vote: the search would be most of the time.
 VOTED_WORDS = 32_000
+REACH = 2
+# How freely a word at each distance may change the tag scores, and the hidden layer. Context must
+# earn its weight, or a few labels would learn it by heart.
+_LINEAR_FREEDOM, _HIDDEN_FREEDOM = [1, 0.42, 0.12, 0.08, 0.06, 0.05], [1, 0.7, 0.55, 0.3, 0.2, 0.2]
+_HEAD_PACE = 0.7  # Every token moves the weights above the encoder, so they take smaller steps.
+_HIDDEN_START = 0.2  # The spread of the hidden layer's first output weights.
 
 # Pairs of codes: (offset, code) twice. The first tells a sentence's first capital from a name's.
 _POSITION_PAIR = (0, f.CASE, -1, f.CASE)
@@ -37,38 +45,33 @@ _PAIRS = [
 
 
 def _reach(options: Options) -> tuple[int, int]:
-    return (
-        2 if options["left"] is None else options["left"],
-        2 if options["right"] is None else options["right"],
-    )
+    left, right = (REACH if side is None else side for side in (options["left"], options["right"]))
+    return left, right
 
 
 def templates_for(options: Options, hidden: int) -> Array:
     """A hidden layer learns what the pairs would, and is quicker to tag with."""
     left, right = _reach(options)
-    wanted = [] if "position" in options["without"] else [_POSITION_PAIR]
-    wanted += [] if hidden else _PAIRS
+    wanted = [_POSITION_PAIR] * ("position" not in options["without"]) + _PAIRS
     inside = [pair for pair in wanted if -left <= min(pair[::2]) and max(pair[::2]) <= right]
-    return np.array(inside, np.int64).reshape(-1, 4)
+    return np.array([] if hidden else inside, np.int64).reshape(-1, 4)
 
 
 def recipe_for(options: Options, size: int, hidden: int, labelled: int, tokens: int) -> Recipe:
+    """More labels need fewer passes, larger batches and smaller steps."""
     left, right = _reach(options)
-    distance = np.abs(np.arange(-left, right + 1))
-    linear = np.array([1, 0.42, 0.12, 0.08, 0.06, 0.05])[distance]
-    mixed = np.array([1, 0.7, 0.55, 0.3, 0.2, 0.2])[distance]
+    freedom = np.array([_LINEAR_FREEDOM, _HIDDEN_FREEDOM]).T[np.abs(np.arange(-left, right + 1))]
     thousands = max(labelled, 100) / 1000
-    decay = 0.25 * max(thousands, 1) ** 0.15
     return Recipe(
         left=left,
-        scale=np.repeat(np.stack([linear, mixed], axis=1), [size, hidden], axis=1),
+        scale=np.repeat(freedom, [size, hidden], axis=1),
         linear=size,
         pair_scale=np.full(size, 0.5),
         epochs=max(round((30 if hidden else 40) * max(thousands, 1) ** -0.25), 4),
         batch_words=int(min(8 * labelled**0.5, 4000) * tokens / labelled),
         rate=(0.1 if hidden else 0.05) * thousands**-0.2,
         sparse_rate=0.7,
-        decay=decay,
+        decay=0.25 * max(thousands, 1) ** 0.15,
         sparse_decay=0.9 * thousands**0.1,
         sparse_dropout=0.1 if hidden else 0,
         min_uses=2 if hidden else 1,
@@ -130,24 +133,24 @@ def fit(
     # Rows of a round width are the quickest to add.
     hidden = HIDDEN + -(size + HIDDEN) % LANES if labelled >= HIDDEN_FROM else 0
     recipe = recipe_for(options, size, hidden, labelled, len(positions))
-    # Little raw text makes poor vectors, and then spelling and the word itself must do more.
-    recipe.sparse_decay *= min(max(training.evidence.usage.tokens / AMPLE_RAW, 0.2), 1)
+    recipe.sparse_decay *= min(max(training.evidence.usage.tokens / AMPLE_RAW, LEAST_PENALTY), 1)
     words, templates = features.describe(slots), templates_for(options, hidden)
     ids = ids[:, positions]
     pairs = np.stack([Window.of(view, offsets).pairs(words.codes, templates) for view in ids])
     rng = np.random.default_rng(options["seed"])
     learner = Learner(Examples(words, ids, offsets, pairs, weights), recipe, rng)
     head = Head(
-        rng.normal(0, 0.2, (hidden, size)).astype(np.float32), np.zeros((size + 1,) * 2, np.float32)
+        rng.normal(0, _HIDDEN_START, (hidden, size)).astype(np.float32),
+        np.zeros((size + 1,) * 2, np.float32),
     )
     head.margin = MARGIN[len(sample) > 0]
     targets = Targets(labels[positions], None if penalties is None else penalties[positions])
-    adam, dropout = Adam([head.output, head.unscaled]), Dropout(0.2, rng)
+    adam, dropout = Adam([head.output, head.unscaled]), Dropout(recipe.dropout, rng)
     for step in learner.steps("Training"):
         mask = dropout.mask((len(step.positions), hidden))
         _, slopes, gradients = head.loss(learner.forward(step), mask, step, targets)
         learner.backward(step, slopes)
-        adam.step(gradients, recipe.rate * step.pace * 0.7, recipe.decay * step.share)
+        adam.step(gradients, recipe.rate * step.pace * _HEAD_PACE, recipe.decay * step.share)
         if "position" in options["without"]:
             head.unscaled[size] = head.unscaled[:, size] = 0
         if _reach(options) == (0, 0):

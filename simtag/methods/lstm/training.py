@@ -21,9 +21,12 @@ from simtag.methods.lstm.model import Lstm, Network
 from simtag.system.errors import SimtagError
 from simtag.text.strings import offsets_of, ranges
 
-WIDTH, STATES = 96, 96
+WIDTH, STATES = 96, 96  # Of a word's input, and of each direction.
 HELD_OUT_SHARE, HELD_OUT_SENTENCES = 0.05, 1000
-PATIENCE = 4
+PATIENCE = 4  # Passes without a gain on the held-out sentences.
+# The network's share of the score grows by this for each tenfold of labels, within these bounds.
+BLEND_A_DECADE, BLEND_BOUNDS = 0.15, (0.1, 0.5)
+_LENGTH_NOISE = 0.25  # So that batches differ from pass to pass.
 DROPOUT = 0.3
 _EDGES = np.array([(0, f.CASE, -1, f.CASE), (0, f.CASE, 1, f.CASE)])
 
@@ -32,7 +35,7 @@ class _Bucketed(Learner):
     def batches(self) -> list[Array]:
         """Sentences of like length share a batch, so that each time step has many rows."""
         sizes = np.diff(self.examples.offsets)
-        order = np.argsort(np.log(sizes) + self.rng.normal(0, 0.25, len(sizes)))
+        order = np.argsort(np.log(sizes) + self.rng.normal(0, _LENGTH_NOISE, len(sizes)))
         groups = np.cumsum(sizes[order]) // self.recipe.batch_words
         batches = np.split(order, np.flatnonzero(np.diff(groups)) + 1)
         return [batches[i] for i in self.rng.permutation(len(batches))]
@@ -109,8 +112,7 @@ def train(training: Training) -> Lstm:
     else:
         crf = train_crf(training)
         features, below = crf.features, held_out_probabilities(training)
-        # The more there is to learn from, the more say the network gets.
-        blend = float(np.clip(0.15 * np.log10(labelled / 100), 0.1, 0.5))
+        blend = float(np.clip(BLEND_A_DECADE * np.log10(labelled / 100), *BLEND_BOUNDS))
     slots, ids = features.speller.view_slots(corpus.words, corpus.offsets)
     words, rng = features.describe(slots), np.random.default_rng(options["seed"])
     templates = _EDGES[: 0 if "position" in options["without"] else 1 if options["one_way"] else 2]

@@ -27,7 +27,7 @@ def from_state(state: list[Array], depth: int, tags: int) -> CaseBase:
     checked(weights, np.float64, (depth,), 0, np.inf)
     width = divergences.shape[1]
     checked(divergences, np.float32, (depth if width else 0, width, width), 0, np.inf)
-    checked(counts, np.int32, checked(values, np.int32, (None,), 0).shape)
+    checked(counts, np.int32, checked(values, np.int32, (None,), 0).shape, 0)
     checked_offsets(checked(children, np.int32, (None,)), len(children) - 1, len(values))
     first, end = 0, 1
     for level in range(depth + 1):

@@ -22,7 +22,7 @@ from simtag.text.hashing import Index, combine
 PATTERN, UNKNOWN_PATTERN = "ddfWaa", "chnppddFasss"
 RARE = 10  # Words seen at most this often stand in for unknown ones.
 VALUES = 250  # A feature tells apart this many of its commonest values.
-AMBITAG_SHARE = 0.05
+AMBITAG_SHARE = 0.05  # A rarer tag of a word is taken for a slip.
 
 # The columns that describe a word. TAG is the tag that it was given.
 KNOWN, AMBITAG, WORD, CAPITAL, HYPHEN, DIGIT, FIRST_LETTER = range(7)
