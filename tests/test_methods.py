@@ -295,3 +295,13 @@ def test_competing_analyses_teach_that_a_word_has_one_of_them():
     batch = Batch.of([[word] for word in words], tag=given, choices=choices)
     tagger = Tagger(training.train(batch, Resources(), complete({})))
     assert tagger.tag_sentences([["x"], ["y"]]) == [["C"], ["B"]]
+
+
+def test_a_listed_stem_gives_its_tag_to_longer_words(write):
+    rng = np.random.default_rng(0)
+    stems = {"".join(rng.choice(list("bdgkpt"), 6)): "NV"[i % 2] for i in range(160)}
+    entries = write(
+        "list.tsv", "word\ttag\n" + "".join(f"{x}\t{tag}\n" for x, tag in stems.items())
+    )
+    forms = [[(f"{stem}ia", tag)] for stem, tag in stems.items()]
+    assert evaluate(Tagger.train(forms[:100], lexicon=entries), forms[100:])["accuracy"] > 90

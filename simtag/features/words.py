@@ -12,6 +12,7 @@ from simtag.features.hints import Hints
 from simtag.features.lexicon import Lexicon, TagCounts
 from simtag.features.neighbours import Neighbours
 from simtag.features.speller import Speller
+from simtag.features.stems import Stems
 from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
 from simtag.raw.space import PLAIN, Space, capital_rate
 from simtag.system.archive import State, require
@@ -68,6 +69,7 @@ class Features:
     voters: list[Neighbours]
     without: list[str]
     hints: Hints | None
+    stems: Stems | None
     # The slot of each hashed feature, or -1 for one that is left out.
     wide: list[int]
     own: list[int]
@@ -82,13 +84,23 @@ class Features:
         voters: list[Neighbours],
         without: Sequence[str] = (),
         hints: Hints | None = None,
+        stems: Stems | None = None,
     ) -> "Features":
         wide, own = (
             [-1 if set(groups.split()) & set(without) else slot for slot, groups in slots]
             for slots in (_WIDE, _OWN)
         )
         return cls(
-            lexicon, space.coarse, voters, list(without), hints, wide, own, VECTOR_SCALE, FREQUENT
+            lexicon,
+            space.coarse,
+            voters,
+            list(without),
+            hints,
+            stems,
+            wide,
+            own,
+            VECTOR_SCALE,
+            FREQUENT,
         )
 
     def state(self) -> State:
@@ -97,6 +109,7 @@ class Features:
             "voters": [neighbours.state() for neighbours in self.voters],
             "without": self.without,
             "hints": self.hints and self.hints.state(),
+            "stems": self.stems and self.stems.listed.state(),
             "wide": self.wide,
             "own": self.own,
             "vector_scale": self.vector_scale,
@@ -112,6 +125,7 @@ class Features:
             [Neighbours.from_state(arrays, lexicon) for arrays in state["voters"]],
             state["without"],
             state["hints"] and Hints.from_state(state["hints"], lexicon),
+            state["stems"] and Stems(Lexicon(lexicon.spelling, *state["stems"])),
             state["wide"],
             state["own"],
             float(state["vector_scale"]),
@@ -136,6 +150,7 @@ class Features:
             "capitals": _CAPITALS,
             "its vector": vectors,
             "a related language": self.hints.width if self.hints else 0,
+            "a listed stem": self.stems.width if self.stems else 0,
             "similar words": len(self.voters) * self.lexicon.size,
         }
         ends = np.cumsum(list(sizes.values())).tolist()
@@ -182,6 +197,8 @@ class Features:
             )
         if self.hints:
             dense[:, blocks["a related language"]] = self.hints.describe(slots, rows[:, 0].copy())
+        if self.stems:
+            dense[:, blocks["a listed stem"]] = self.stems.describe(slots)
         for number, voters in enumerate(self.voters):
             voters.add_vote(
                 dense, blocks["similar words"].start + number * self.lexicon.size, rows, shares

@@ -37,7 +37,7 @@ def _features_1(part: dict[str, Any]) -> dict[str, Any]:
     return {
         name: [-1 if set(groups.split()) & set(part["without"]) else slot for slot, groups in slots]
         for name, slots in (("wide", wide), ("own", own))
-    } | {"vector_scale": 1.8, "frequent": 3, "hints": None}
+    } | {"vector_scale": 1.8, "frequent": 3, "hints": None, "stems": None}
 
 
 def _space_1(part: dict[str, Any]) -> dict[str, Any]:

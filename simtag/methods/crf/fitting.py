@@ -6,6 +6,7 @@ from logdice.compiled import Array
 from logdice.lanes import LANES
 from simtag.features import words as f
 from simtag.features.neighbours import Shortlists
+from simtag.features.stems import Stems
 from simtag.features.words import Features
 from simtag.formats.base import CHOICES, OR
 from simtag.learning import chain
@@ -68,7 +69,7 @@ def recipe_for(options: Options, size: int, hidden: int, labelled: int, tokens: 
         linear=size,
         pair_scale=np.full(size, 0.5),
         epochs=max(round((30 if hidden else 40) * max(thousands, 1) ** -0.25), 4),
-        batch_words=int(min(8 * labelled**0.5, 4000) * tokens / labelled),
+        batch_words=max(int(min(8 * labelled**0.5, 4000) * tokens / labelled), 1),
         rate=(0.1 if hidden else 0.05) * thousands**-0.2,
         sparse_rate=0.7,
         decay=0.25 * max(thousands, 1) ** 0.15,
@@ -93,7 +94,12 @@ def build_features(training: Training, sample: Strings) -> Features:
             VOTED_WORDS,
         )
         voters = [shortlists.by_cosine(VOTERS, COSINE_POWER)]
-    return Features.of(lexicon, space, voters, options["without"], training.hints)
+    stems = (
+        Stems(training.limits.listed)
+        if training.limits and "affix" not in options["without"]
+        else None
+    )
+    return Features.of(lexicon, space, voters, options["without"], training.hints, stems)
 
 
 def _ruled_out(training: Training, slots: Array, ids: Array, offsets: Array) -> Array:
