@@ -51,7 +51,7 @@ def workbooks(batch: Batch, path: Path) -> str:
         registry.named("xlsx").write([(words, {"tag": tags})], io.BytesIO(), Writing())  # type: ignore[misc]
 
     def copy() -> None:
-        [job] = inputs.open_one(str(path), Reading()).jobs
+        [job] = inputs.open_one(str(path), Reading(), "xlsx").jobs
         write(found := job(), Strings.repeat("TAG", len(found)))
 
     def their_write() -> None:

@@ -1,5 +1,6 @@
 import datetime
 import io
+import re
 import zipfile
 from contextlib import suppress
 from random import Random
@@ -81,6 +82,42 @@ def test_a_copy_keeps_all_else(cli, model, write, tmp_path):
     assert sheet["C3"].font.italic and b"<drawing" in after[SHEET]
     cli("tag", model, out, "-o", tmp_path / "again.xlsx")
     assert openpyxl.load_workbook(tmp_path / "again.xlsx")["Words"]["E2"].value in ("", None)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda xml: xml.replace(b"<row", b"<!-- <c r='A9'> --><row").replace(
+            b"<v>1<", b"<v><![CDATA[1]]><"
+        ),
+        lambda xml: re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x="),
+        lambda xml: re.sub(rb' r="\w+"', b"", xml).replace(b'"', b"'").replace(b"><c", b">\n <c"),
+        lambda xml: xml.decode().encode("utf-16"),
+    ],
+)
+def test_worksheets_as_other_programs_write_them(cli, model, write, tmp_path, change):
+    files = parts(saved(book_of(A=[["word", "n"], ["the", 1], ["river", 2], ["&", 3]])))
+    path = write("a.xlsx", zipped({**files, SHEET: change(files[SHEET])}))
+    cli("tag", model, path, "-o", tmp_path / "out.xlsx")
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
+    assert rows[:3] == [("word", "n", "tag"), ("the", 1, "DET"), ("river", 2, "NOUN")]
+    assert read(tmp_path / "out.xlsx")[0][2] == ("&", rows[3][2])
+
+
+def test_shared_strings_as_excel_writes_them(write):
+    files = parts(saved(book_of(A=[["a", "N"]])))
+    cells = '<c r="A2" t="s"><v>1</v></c><c r="B2" s="0"/><c r="C2" t="s"><v>0</v></c>'
+    files[SHEET] = re.sub(
+        b"<row.*</row>", f'<row r="2" spans="1:3">{cells}</row>'.encode(), files[SHEET]
+    )
+    files["xl/strings.xml"] = (
+        '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\r\n<sst><si><t>NOUN</t></si>'
+        "<si><r><t>k_x00E2_</t></r><r><t>&lt;ta</t></r><rPh><t>guide</t></rPh></si></sst>"
+    )
+    link = b'<Relationship Id="s" Type="x/sharedStrings" Target="strings.xml"/></Relationships>'
+    name = "xl/_rels/workbook.xml.rels"
+    files[name] = files[name].replace(b"</Relationships>", link)
+    assert flat(read(write("a.xlsx", zipped(files)))) == "kâ<ta/NOUN"
 
 
 def test_a_formula_is_not_overwritten(cli, model, write, tmp_path):

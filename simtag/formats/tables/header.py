@@ -28,6 +28,12 @@ def _is_header(rows: list[list[str]], tagset: frozenset[str]) -> bool:
     filled = [column for column in columns if any(column.cells)]
     if len(filled) == 1 and not filled[0].is_text():
         return False
+    for column in filled:  # The row has a tag, as those under it do.
+        first = column.cells[0]
+        if first in (*column.cells[1:], *tagset, "_") and not role_of(first) and first:
+            return False
+        if is_usual(first) and not role_of(first) and column.is_usual_tags():
+            return False
     known = (x for x in filled[1:] if role_of(x.cells[0]) in ("tag", "upos", "xpos", "lemma"))
     named = any(x.cells[0] not in (*x.cells[1:], *tagset, "POS") for x in known)
     return named or any(column.is_headed(tagset) for column in filled)
@@ -47,7 +53,11 @@ def _named_header(rows: list[list[str]], tagset: frozenset[str]) -> int:
             unique = [x for i, x in others if x not in Column(below, i).cells]
             if any(role_of(x) and x not in tagset for x in unique):
                 return number
-            worded = all(_may_be_heading(x, row[main]) and x not in tagset for x in unique)
+            worded = all(
+                (_may_be_heading(x, row[main]) and x not in tagset)
+                or (x[0].isalpha() and Column(below, i).is_numbers())
+                for i, x in others
+            )
             if others and len(unique) == len(others) >= widest_above and worded:
                 return number
             alone = not others and not widest_above and all(sum(map(bool, x)) < 2 for x in below)
@@ -64,7 +74,7 @@ def _differs(row: list[str], names: list[str]) -> bool:
 
 def _may_be_heading(cell: str, word_heading: str) -> bool:
     tag = is_usual(cell) or (cell.isupper() and not word_heading.isupper())
-    return cell[0].isalpha() and len(cell) > 2 and not tag
+    return cell[0].isalpha() and len(cell) > 1 and not tag
 
 
 def _last_title(rows: list[list[str]]) -> int:

@@ -46,6 +46,8 @@ def read_pairs(path: PathLike, reading: Reading, spaces_in_first: bool) -> list[
             _HEADING.fullmatch(pair.second) or pair.first.lower() == "tag"
         ):
             pairs = pairs[i + 1 :]
+            if re.match("(?i)new|to$|meaning|description", pair.first):
+                pairs = [Pair(x.second, x.first, x.line) for x in pairs if x.second]
             break
     while len(pairs) > 1 and not pairs[0].second and re.search("[ =]", pairs[0].first):
         pairs.pop(0)  # A title, or Excel's sep=;

@@ -140,11 +140,15 @@ class Table:
         def meaning(cell: str) -> str:
             return role_of(cell) if role_of(cell) not in ("", "other") else plain(cell)
 
-        again = []
+        own, again = {*map(meaning, headings), "word", "tag"} - {""}, []
         for row, line in zip(rows.tolist(), grid.cells(rows, 0, self.widest).tolist(), strict=True):
             found = list(map(meaning, line.split("\t")))
-            pairs = [(a, b) for a, b in zip(found, map(meaning, headings), strict=False) if a and b]
-            if all(a == b for a, b in pairs):
+            pairs = [
+                (a, b)
+                for a, b in zip(found, map(meaning, headings), strict=False)
+                if b and a in own
+            ]
+            if len(pairs) > 1 and all(a == b for a, b in pairs):
                 again.append(row)
             elif len(set(found) - {""}) > 1 and {"word", "text"} & set(found):
                 problem = "this second header has other columns; put its table in a file of its own"
@@ -169,7 +173,7 @@ def tables_in(source: Source, reading: Reading) -> list[Table]:
         source.refuse_other_kinds()
         head = _head(source.head)
         return [Table.of(source.name, head, dialect.sniff(head, reading.format == "csv"), reading)]
-    sheets, tables, problems = workbook.read(source), [], []
+    sheets, tables, problems = workbook.read(source, reading.written_back), [], []
     for sheet in sheets:
         name = f"{source.name} [{sheet.title}]" if len(sheets) > 1 else source.name
         head = _head(sheet.text[:BLOCK_BYTES].decode(errors="ignore"))

@@ -6,7 +6,7 @@
 from simtag.formats.base import EXTRAS
 from simtag.formats.tables.headings import role_of
 from simtag.formats.tables.values import Column
-from simtag.formats.tagset import UPOS
+from simtag.formats.tagset import UPOS, is_usual
 
 
 def words_or_text(table: list[Column], free: list[int], headings: list[str]) -> dict[str, int]:
@@ -22,8 +22,15 @@ def words_or_text(table: list[Column], free: list[int], headings: list[str]) -> 
         if len(used) == 2 and table[used[1]].is_usual_tags():
             break
         used.pop(0)  # Row numbers, counts or verses.
-    universal = [table[i].share(UPOS.__contains__) > 0.8 for i in used[:2]]
-    return {"word": used[universal == [True, False]]}
+    shares = [table[i].share(lambda x: is_usual(x) and len(x) < 6) for i in used[:2]]
+    return {
+        "word": used[
+            len(used) > 1
+            and shares[0] > 0.8
+            and shares[1] < 0.3
+            and not table[used[1]].is_capitals()
+        ]
+    }
 
 
 def tags_of_any_kind(table: list[Column], free: list[int], word: int) -> list[int]:

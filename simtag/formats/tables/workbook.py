@@ -1,25 +1,24 @@
 """Reading Excel's workbooks. A worksheet becomes tab-separated text, with a line for each row."""
 
-import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import AbstractContextManager
-from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from simtag.formats import markup
-from simtag.formats.tables.quoting import hide
+from simtag.formats.tables import cells
+from simtag.formats.tables.cells import MAX_COLUMNS, MAX_ROWS, Cells
 from simtag.system import limits
 from simtag.system.errors import SimtagError
-from simtag.system.files import BLOCK_BYTES, Source
+from simtag.system.files import Source
+from simtag.text.strings import Strings, byte_array
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
-
-MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384  # Excel's own limits.
-_ESCAPE = re.compile(r"_x((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})_")
 
 
 class Workbook(NamedTuple):
@@ -36,6 +35,7 @@ class Worksheet(NamedTuple):
     title: str
     part: str  # Its file in the zip.
     text: bytes
+    cells: Cells | None  # For writing a copy.
 
 
 def is_workbook(source: Source) -> bool:
@@ -44,19 +44,17 @@ def is_workbook(source: Source) -> bool:
     return source.start.startswith(b"PK\x03\x04") and (named or inside)
 
 
-def read(source: Source) -> list[Worksheet]:
+def read(source: Source, keep_cells: bool = False) -> list[Worksheet]:
     """Those worksheets that are visible and not empty."""
-    whole = Workbook(source, b"".join(source.raw))
+    whole = Workbook(source, markup.joined(source.name, source.raw, limits.ZIP_BYTES))
     with whole.opened() as archive:
         main = _parts(source.name, archive, "").get("officeDocument", "")
         book = _root(source.name, archive, main) if main else None
         if book is None or book.find("{*}sheets") is None:
             raise SimtagError(f"{source.name}: this is no Excel workbook; save it as .xlsx or .csv")
         parts = _parts(source.name, archive, main)
-        strings = [
-            _string(item)
-            for item in _streamed(source.name, archive, parts.get("sharedStrings"), "si")
-        ]
+        shared = archive.read(parts["sharedStrings"]) if "sharedStrings" in parts else b"<sst/>"
+        strings = cells.find(cells.plain_xml(source.name, shared)).values
         styles = _root(source.name, archive, parts["styles"]) if "styles" in parts else None
         number = _numbers(styles, book)
         visible = {
@@ -66,21 +64,16 @@ def read(source: Source) -> list[Worksheet]:
             for sheet in book.iterfind("{*}sheets/{*}sheet")
             if sheet.get("state", "visible") == "visible"
         }
-        sheets = [
-            Worksheet(whole, title, part, _text(source.name, archive, part, strings, number))
-            for part, title in visible.items()
-        ]
+        sheets = []
+        for part, title in visible.items():
+            found = cells.find(cells.plain_xml(source.name, archive.read(part)))
+            text = _text(source.name, found, _shown(found, strings, number))
+            sheets.append(Worksheet(whole, title, part, text, found if keep_cells else None))
     return [sheet for sheet in sheets if sheet.text.strip()]
 
 
-def chunks(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
-    with archive.open(part) as stream:
-        # Small pieces, so that parsed rows are still in the processor's cache when used.
-        yield from iter(partial(stream.read, BLOCK_BYTES // 32), b"")
-
-
 def _root(name: str, archive: zipfile.ZipFile, part: str) -> "_Element":
-    return markup.parse(name, chunks(archive, part)).getroot()
+    return markup.parse(name, [archive.read(part)]).getroot()
 
 
 def _parts(name: str, archive: zipfile.ZipFile, part: str) -> dict[str, str]:
@@ -94,42 +87,16 @@ def _parts(name: str, archive: zipfile.ZipFile, part: str) -> dict[str, str]:
     }
 
 
-def _streamed(
-    name: str, archive: zipfile.ZipFile, part: str | None, tag: str
-) -> Iterator["_Element"]:
-    previous = None
-    for element in markup.finished(name, chunks(archive, part), [f"{{*}}{tag}"]) if part else ():
-        yield element
-        element.clear()
-        if previous is not None and (parent := previous.getparent()) is not None:
-            parent.remove(previous)
-        previous = element
-
-
-def _cell(text: str) -> str:
-    if "_x" in text:
-        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
-    return hide(text) if "\n" in text or "\t" in text else text
-
-
-def _string(item: "_Element") -> str:
-    """Plain text, or runs in several fonts. A guide to pronunciation is left out."""
-    if len(item) == 1 and not len(item[0]):
-        return _cell(item[0].text or "")
-    texts = (item.findtext("{*}t"), *(run.text for run in item.iterfind("{*}r/{*}t")))
-    return _cell("".join(filter(None, texts)))
-
-
-def _numbers(styles: "_Element | None", book: "_Element") -> Callable[[str, str], str]:
-    """A function from a number and its style to what a person sees: 7, 007, 5% or a date."""
+def _numbers(styles: "_Element | None", book: "_Element") -> Callable[[str], str]:
+    """A function from a style and a number to what a person sees: 7, 007, 5% or a date."""
     cell_styles = [] if styles is None else styles.findall("{*}cellXfs/{*}xf")
     ids = {str(i): style.get("numFmtId", "0") for i, style in enumerate(cell_styles)}
     custom = () if styles is None else styles.iterfind("{*}numFmts/{*}numFmt")
     codes = {x.get("numFmtId"): x.get("formatCode", "") for x in custom}
     from_1904 = any(x.get("date1904") in ("1", "true") for x in book.iterfind("{*}workbookPr"))
 
-    @cache
-    def shown(value: str, style: str) -> str:
+    def shown(styled: str) -> str:
+        style, value = styled.split(maxsplit=1)
         number, code_id = float(value), ids.get(style, "0")
         if code_id == "0":
             return f"{number:.15g}"
@@ -149,56 +116,40 @@ def _numbers(styles: "_Element | None", book: "_Element") -> Callable[[str, str]
     return shown
 
 
-@cache
-def column_number(letters: str) -> int:
-    """Counted from 0: A, B, ... Z, AA."""
-    number = sum((ord(x) - ord("@")) * 26**i for i, x in enumerate(reversed(letters[:4]))) - 1
-    if not 0 <= number < MAX_COLUMNS:
-        raise ValueError(f"there is no column {letters[:4]!r}")
-    return number
+def _shown(found: Cells, strings: Strings, number: Callable[[str], str]) -> Strings:
+    filled, kinds = found.values.lengths > 0, found.kinds
+    shared = filled & (kinds == cells.SHARED)
+    if (found.integers[shared] < 0).any():
+        raise ValueError("a cell refers to no text")
+    values = found.values.replaced(shared, strings[found.integers[shared]])
+    numbers = filled & (kinds == cells.NUMBER) & ((found.integers < 0) | (found.styles > 0))
+    styles, which = np.unique(found.styles[numbers], return_inverse=True)
+    styled = Strings.zip(
+        len(which), Strings.of(list(map(str, styles)))[which], " ", values[numbers]
+    )
+    values = values.replaced(numbers, styled.map(number))
+    truths = filled & (kinds == cells.TRUTH)
+    values = values.replaced(
+        truths, Strings.of(["FALSE", "TRUE"])[(found.integers[truths] > 0) * 1]
+    )
+    # A clitic or a suffix such as =ka or -ka, which was taken for a formula.
+    formulas = np.flatnonzero(found.formulas.lengths)
+    unsaved = ~filled[formulas] & (kinds[formulas] != cells.FORMULA_TEXT)
+    failed = formulas[unsaved | values[formulas].contains("#NAME?")]
+    typed = (cells.unescaped(found.formulas.at(i)) for i in failed.tolist())
+    return values.replaced(failed, Strings.of([x if x[0] in "+-" else f"={x}" for x in typed]))
 
 
-def _value(cell: "_Element", kind: str | None) -> str:
-    """Of a cell that is neither a shared string nor a number."""
-    value, formula = cell.findtext("{*}v") or "", cell.findtext("{*}f")
-    if formula and value in ("#NAME?", ""):  # A clitic or suffix, taken for a formula.
-        typed = formula if formula[0] in "+-" else f"={formula}"
-        return _cell(typed if value or kind != "str" else "")
-    return ("FALSE", "TRUE")[value == "1"] if kind == "b" else _cell(value)
-
-
-def _text(
-    name: str,
-    archive: zipfile.ZipFile,
-    part: str,
-    strings: list[str],
-    number: Callable[[str, str], str],
-) -> bytes:
-    text, rows, size = io.StringIO(), 0, 0
-    for row in _streamed(name, archive, part, "row"):
-        skipped = int(row.get("r") or rows + 1) - rows - 1
-        rows += skipped + 1
-        if skipped < 0 or rows > MAX_ROWS:
-            raise ValueError(f"there can be no row {rows} here")
-        cells: list[str] = []
-        column = -1
-        for cell in row:
-            place, kind = cell.get("r"), cell.get("t")
-            column = column_number(place.rstrip("0123456789")) if place else column + 1
-            if not len(cell):
-                continue
-            if kind == "s":
-                value = strings[int(cell[-1].text)] if cell[-1].text else ""
-            elif kind == "inlineStr":
-                value = _string(cell[-1])
-            elif kind in (None, "n") and (digits := cell.findtext("{*}v")):
-                value = number(digits, cell.get("s", "0"))
-            else:
-                value = _value(cell, kind)
-            if column > len(cells):
-                cells += [""] * (column - len(cells))
-            cells.append(value)
-        size += text.write("\n" * skipped + "\t".join(cells) + "\n")
-        if size > limits.LINE_BYTES:
-            raise SimtagError(f"{name}: a worksheet holds over 200 MB of text; split it")
-    return text.getvalue().encode()
+def _text(name: str, found: Cells, values: Strings) -> bytes:
+    inside = (found.rows > 0) & (found.rows <= MAX_ROWS) & (found.columns < MAX_COLUMNS)
+    if not inside.all() or (np.diff(found.keys) <= 0).any():
+        raise ValueError("a cell is out of place")
+    filled = values.lengths > 0
+    rows, columns, values = found.rows[filled], found.columns[filled], values[filled]
+    down = np.diff(rows, prepend=1)
+    across = np.where(down > 0, columns, np.diff(columns, prepend=0))
+    if across.sum() + values.lengths.sum() > limits.LINE_BYTES:
+        raise SimtagError(f"{name}: a worksheet holds over 200 MB of text; split it")
+    breaks = int(down.max(initial=0))
+    gaps = Strings(byte_array(b"\n" * breaks + b"\t" * MAX_COLUMNS), breaks - down, breaks + across)
+    return Strings.zip(len(values), gaps, values).data.tobytes() + b"\n"

@@ -9,38 +9,32 @@ import io
 import re
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TypeAlias
 
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import markup
 from simtag.formats.grid import Grid
+from simtag.formats.tables.cells import MAX_COLUMNS, MAX_ROWS
 from simtag.formats.tables.quoting import show
-from simtag.formats.tables.workbook import MAX_ROWS, Workbook, chunks, column_number
+from simtag.formats.tables.workbook import Worksheet
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
 from simtag.text.strings import Strings
 
-if TYPE_CHECKING:
-    from lxml.etree import _Element
-
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _ROWS_AT_ONCE = 20_000
-_ROWS_HELD = 500  # As XML trees, which take kilobytes a row.
 _WIDTHS = 10, 50  # The narrowest and the widest column, in characters.
 _HEADING, _TEXT = 1, 2  # The numbers of a new workbook's styles.
 
-# For each column, its new value in some rows, which are counted from 1.
-Changes: TypeAlias = dict[int, dict[int, str]]
+# A column, some of its rows, counted from 1, and their new values.
+Changes: TypeAlias = list[tuple[int, Array, Strings]]
 
 
 def _escaped(cell: str) -> str:
     return _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", show(cell))
 
 
-@cache
 def _letters(column: int) -> str:
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
 
@@ -51,7 +45,7 @@ def _repacked(old: zipfile.ZipFile, parts: Mapping[str, Iterable[bytes]]) -> byt
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new:
         for name in dict.fromkeys(old.namelist()):
             with new.open(name, "w") as file:
-                file.writelines(parts[name] if name in parts else chunks(old, name))
+                file.writelines(parts[name] if name in parts else [old.read(name)])
     return packed.getvalue()
 
 
@@ -100,28 +94,46 @@ def _frame(grid: Grid, headed: bool, sheets: int, tags: Sequence[str]) -> IO[byt
     return data
 
 
+def _numerals(numbers: Array) -> Strings:
+    distinct, which = np.unique(numbers, return_inverse=True)
+    return Strings.of(list(map(str, distinct.tolist())))[which]
+
+
+def _text_cells(
+    column: int, rows: Strings, styles: Strings | str, values: Strings, prefix: str = ""
+) -> Strings:
+    return Strings.zip(
+        len(values),
+        *(f'<{prefix}c r="{_letters(column)}', rows, '" s="', styles),
+        f'" t="inlineStr"><{prefix}is><{prefix}t xml:space="preserve">',
+        values.map(lambda x: html.escape(_escaped(x), False).replace("\n", "&#10;")),
+        f"</{prefix}t></{prefix}is></{prefix}c>",
+    )
+
+
 def _rows(grid: Grid, rows: Array, first: int, style: int, numeric: Collection[int]) -> bytes:
-    numbers = Strings.of(list(map(str, range(first, first + len(rows)))))
+    numbers = _numerals(np.arange(len(rows)) + first)
     pieces: list[Strings | str] = ['<row r="', numbers, '">']
     for column in range(int(grid.widths[rows].max(initial=0))):
         cells = grid.cells(rows, column)
         filled = np.flatnonzero(cells.lengths)
-        values = cells[filled].map(lambda x: html.escape(_escaped(x), False).replace("\n", "&#10;"))
-        before, after = f'" s="{style}" t="inlineStr"><is><t xml:space="preserve">', "</t></is></c>"
         if column in numeric:
-            before, after = '"><v>', "</v></c>"
-        place = f'<c r="{_letters(column)}'
-        xml = Strings.zip(len(filled), place, numbers[filled], before, values, after)
+            place = f'<c r="{_letters(column)}'
+            xml = Strings.zip(
+                len(filled), place, numbers[filled], '"><v>', cells[filled], "</v></c>"
+            )
+        else:
+            xml = _text_cells(column, numbers[filled], str(style), cells[filled])
         pieces.append(xml.spread(filled, len(rows)))
     return Strings.zip(len(rows), *pieces, "</row>").data.tobytes()
 
 
-def _around_rows(xml: bytes) -> tuple[bytes, bytes, bytes]:
-    """A worksheet's start, rows and end. Its size, which would be wrong, may be left out."""
-    xml = re.sub(rb"<(\w+:)?dimension\b[^>]*(/>|></(\w+:)?dimension>)", b"", xml, count=1)
-    match = re.search(rb"(?s)<(?:\w+:)?sheetData\b[^>]*>(.*)</(?:\w+:)?sheetData>", xml)
-    assert match
-    return xml[: match.start(1)], match[1], xml[match.end(1) :]
+def _around_rows(xml: bytes) -> tuple[bytes, bytes]:
+    """A worksheet before and from its rows. Its size, which would be wrong, may be left out."""
+    rows = re.search(rb"<(\w+:)?sheetData\b[^>]*>", xml)
+    start = rows.end() if rows else 0
+    size = rb"<(\w+:)?dimension\b[^>]*(/>|></(\w+:)?dimension>)"
+    return re.sub(size, b"", xml[:start]), xml[start:]
 
 
 def new_workbook(
@@ -135,68 +147,59 @@ def new_workbook(
     pages = _pages(grid, int(headed))
 
     def worksheet(frame: bytes, page: Array) -> Iterator[bytes]:
-        before, _, after = _around_rows(frame)
+        before, rest = _around_rows(frame)
         yield before + _rows(grid, np.arange(int(headed)), 1, _HEADING, ())
         for start in range(0, len(page), _ROWS_AT_ONCE):
             some = page[start : start + _ROWS_AT_ONCE]
             yield _rows(grid, some, start + 1 + headed, _TEXT, numeric)
-        yield after
+        yield rest[rest.index(b"</sheetData>") :]
 
     with zipfile.ZipFile(_frame(grid, headed, len(pages), tags)) as archive:
         parts = {f"xl/worksheets/sheet{i}.xml": page for i, page in enumerate(pages, 1)}
         return _repacked(archive, {x: worksheet(archive.read(x), parts[x]) for x in parts})
 
 
-def edited_copy(book: Workbook, changes: Mapping[str, Changes]) -> bytes:
-    """`changes` are by the worksheet's file in the zip."""
-    with book.opened() as archive:
-        name = book.source.name
-        return _repacked(archive, {x: _edited(name, archive, x, changes[x]) for x in changes})
+def edited_copy(edits: Sequence[tuple[Worksheet, Changes]]) -> bytes:
+    """Of the workbook that these worksheets belong to."""
+    parts = {sheet.part: _around_rows(_edited(sheet, changes)) for sheet, changes in edits}
+    with edits[0][0].book.opened() as archive:
+        return _repacked(archive, parts)
 
 
-def _edited(name: str, archive: zipfile.ZipFile, part: str, changes: Changes) -> Iterator[bytes]:
-    from lxml import etree
-
-    done: list[bytes] = []
-    held: list[_Element] = []
-    columns, number = sorted(changes.items()), 0
-    for row in markup.finished(name, chunks(archive, part), ["{*}row"]):
-        parent = row.getparent()
-        assert parent is not None
-        if len(held) >= _ROWS_HELD:
-            holder = etree.Element("rows", nsmap=parent.nsmap)  # type: ignore[arg-type]
-            holder.extend(held)
-            xml = etree.tostring(holder, encoding="utf-8")
-            done.append(xml[xml.index(b">") + 1 : xml.rindex(b"<")])
-            held = []
-        held.append(row)
-        number = int(row.get("r") or number + 1)
-        for column, values in columns:
-            if number in values:
-                _set_cell(name, row, number, column, values[number])
-    whole = etree.tostring(held[-1].getroottree(), encoding="UTF-8", xml_declaration=True)
-    before, last_rows, after = _around_rows(whole)
-    yield from (before, *done, last_rows, after)
-
-
-def _set_cell(name: str, row: "_Element", number: int, column: int, value: str) -> None:
-    namespace = row.tag.removesuffix("row")
-    at, found = 0, -1
-    for cell in row.iterchildren(f"{namespace}c"):
-        place = cell.get("r")
-        found = column_number(place.rstrip("0123456789")) if place else found + 1
-        if found >= column:
-            break
-        at += 1
-    place = f"{_letters(column)}{number}"
-    if found != column:
-        row.attrib.pop("spans", "")  # A hint at which columns are used.
-        row.insert(at, cell := row.makeelement(f"{namespace}c", r=place))
-    elif cell.find(f"{namespace}f") is not None:
-        problem = f"the formula in cell {place} would be lost; give the tags another column"
-        raise SimtagError(f"{name}: {problem}, as in --columns tag={len(row) + 1}")
-    del cell[:]
-    cell.set("t", "inlineStr")
-    cell.append(string := cell.makeelement(f"{namespace}is"))
-    string.append(text := cell.makeelement(f"{namespace}t"))
-    text.text = _escaped(value)
+def _edited(sheet: Worksheet, changes: Changes) -> bytes:
+    old = sheet.cells
+    assert old
+    data, old_keys, starts, ends = (
+        old.elements.data,
+        old.keys,
+        old.elements.starts,
+        old.elements.ends,
+    )
+    prefix = re.match(r"<([^\s>:/]+:)?", old.elements.at(0))[1] or ""  # type: ignore[index]
+    keys, elements, froms, tos = [], [], [], []
+    for column, rows, values in changes:
+        keys.append(rows * MAX_COLUMNS + column)
+        # The cell itself or the next one in its row, or else the last one there.
+        near = np.searchsorted(old_keys, keys[-1]).clip(0, len(old_keys) - 1)
+        near -= old.rows[near] > rows
+        replaced = old_keys[near] == keys[-1]
+        if len(lost := rows[replaced & (old.formulas.starts[near] > 0)]):
+            raise SimtagError(
+                f"{sheet.book.source.name}: the formula in cell {_letters(column)}{lost[0]} "
+                "would be lost; give the tags another column, "
+                f"as in --columns tag={old.columns.max() + 2}"
+            )
+        styles = _numerals(np.where(replaced, old.styles[near].clip(0), 0))
+        elements.append(_text_cells(column, _numerals(rows), styles, values, prefix))
+        froms.append(np.where(old_keys[near] < keys[-1], ends[near], starts[near]))
+        tos.append(np.where(replaced, ends[near], froms[-1]))
+    order = np.argsort(np.concatenate(keys))
+    kept = Strings(
+        data,
+        np.append(0, np.concatenate(tos)[order]),
+        np.append(np.concatenate(froms)[order], len(data)),
+    )
+    new = Strings.chain(elements)[order].spread(np.arange(len(order)), len(kept))
+    xml = Strings.zip(len(kept), kept, new).data.tobytes()
+    # A row's hint at the columns that it uses may no longer hold.
+    return re.sub(rb' spans="[\d: ]*"(?=[^<>]*>\s*<(?:\w+:)?c )', b"", xml)

@@ -15,6 +15,7 @@ from simtag.formats.tables.copying import Plan
 from simtag.formats.tables.dialect import COMMAS, TABS
 from simtag.formats.tables.headings import plain, role_of
 from simtag.formats.tables.table import Table, TableOrigin
+from simtag.formats.tables.workbook import Worksheet
 from simtag.formats.tables.workbook_writing import Changes, edited_copy, new_workbook
 from simtag.system.errors import SimtagError
 from simtag.text.batch import Batch
@@ -174,10 +175,9 @@ def write_workbook(results: Results, stream: IO[bytes], writing: Writing) -> Non
     first = next(filled, None)
     if first is None:
         return
-    origin = first[0].original
-    if isinstance(origin, TableOrigin) and origin.table.sheet and not writing.several:
-        changes = dict(_changes(*result, writing) for result in chain([first], filled))
-        stream.write(edited_copy(origin.table.sheet.book, changes))
+    sheet = first[0].original.table.sheet if isinstance(first[0].original, TableOrigin) else None
+    if sheet and sheet.cells and not writing.several:
+        stream.write(edited_copy([_changes(*x, writing) for x in chain([first], filled)]))
         return
     output = _Output(*first, writing, spreadsheet=True)
     rows = [output.rows(*result).tobytes() for result in chain([first], filled)]
@@ -185,21 +185,19 @@ def write_workbook(results: Results, stream: IO[bytes], writing: Writing) -> Non
     stream.write(new_workbook(b"".join([_header(output.header), *rows]), headed))
 
 
-def _changes(batch: Batch, columns: Columns, writing: Writing) -> tuple[str, Changes]:
-    """A worksheet's file in the workbook, and those of its cells that differ."""
+def _changes(batch: Batch, columns: Columns, writing: Writing) -> tuple[Worksheet, Changes]:
+    """A batch's worksheet, and those of its cells that differ."""
     if not isinstance(batch.original, TableOrigin):
         raise SimtagError(f"{batch.names[0]}: holds running text; move it to a workbook of its own")
     table, grid, rows, _ = batch.original
     plan = Plan.of(table.roles, table.widest, columns, writing)
     values = plan.values(grid, rows, _by_row(batch.original, columns))
     values |= dict.fromkeys(plan.stale, Strings.repeat("", len(rows)))
-    changes: Changes = {}
+    changes: Changes = []
     for column, cells in values.items():
         differ = cells.hashes() != grid.cells(rows, column).stripped().hashes()
-        changes[column] = dict(
-            zip((rows[differ] + 1).tolist(), cells[differ].tolist(), strict=True)
-        )
+        changes.append((column, rows[differ] + 1, cells[differ]))
     for column, name in plan.added.items() if table.roles.headings else ():
-        changes[column][table.roles.header_row + 1] = name
+        changes.append((column, np.array([table.roles.header_row + 1]), Strings.of([name])))
     assert table.sheet
-    return table.sheet.part, changes
+    return table.sheet, changes
