@@ -1,6 +1,7 @@
-"""Chosen words against running text, and how many changed labels `check` finds."""
+"""Few labels: chosen words, related languages, and how many changed labels `check` finds."""
 
 import random
+import time
 from functools import partial
 from pathlib import Path
 from statistics import mean
@@ -11,6 +12,9 @@ from simtag.evaluation.plots import plot
 
 SIZES = [100, 300, 1000]
 CHANGED = 0.02
+PAIRS = {"hsb": "cs", "nds": "de", "lij": "it", "mdf": "myv", "jv": "id", "pcm": "en-gum", "da": "no"}
+RELATED_WORDS, UNRELATED, UNRELATED_AT = 30_000, "swa", 300
+TIMED, TIMED_LABELS, TIMED_RUNS = "nds", 300, 3
 
 
 def curves(folder: Path) -> list[dict[str, object]]:
@@ -36,20 +40,83 @@ def found_share(folder: Path) -> float:
     return 100 * len({finding["line"] - 1 for finding in found} & set(changed)) / len(changed)
 
 
-def main() -> None:
-    folders = [report.arguments(__doc__).corpora / name for name in protocol.AFRICAN]
+def with_relative(folder: Path, size: int, relative: str | None) -> simtag.Tagger:
+    related = [ours.training_file(folder.parent / relative, RELATED_WORDS)] if relative else []
+    return simtag.Tagger.train(
+        [ours.training_file(folder, size)] if size else [],
+        thesaurus=ours.thesaurus(folder),
+        related=related,
+        tag_column="upos",
+        skip=ours.ONLY_TAGS,
+    )
+
+
+def pair_accuracy(folder: Path, size: int, relative: str | None) -> float:
+    def measure() -> float:
+        tagger = with_relative(folder, size, relative)
+        return simtag.evaluate(tagger, folder / "test.conllu.gz")["accuracy"]
+
+    return protocol.remembered(f"{ours.version()}-{folder.name}-{size}-with-{relative}", measure)
+
+
+def choosing(corpora: Path) -> None:
     lines = {}
-    for points in zip(
-        *ours.on_all_cores(partial(curves, folder) for folder in folders), strict=True
-    ):
+    jobs = (partial(curves, corpora / name) for name in protocol.AFRICAN)
+    for points in zip(*ours.on_all_cores(jobs), strict=True):
         point = {"size": points[0]["size"], "accuracy": mean(p["accuracy"] for p in points)}
         lines.setdefault(points[0]["annotation"], []).append(point)
     rows = [[name, *(point["accuracy"] for point in points)] for name, points in lines.items()]
     report.publish("annotation.md", "choosing", report.table(["Labels", *map(str, SIZES)], rows))
     plot({"14 African languages": lines}, protocol.DOCS / "choosing.png")
-    shares = ours.on_all_cores(partial(found_share, folder) for folder in folders)
+
+
+def related(corpora: Path) -> None:
+    def row(size: int, relatives: dict[str, str | None]) -> list[float]:
+        jobs = (partial(pair_accuracy, corpora / own, size, x) for own, x in relatives.items())
+        return ours.on_all_cores(jobs)
+
+    sizes = [0, *SIZES]
+    helped = [row(size, PAIRS) for size in sizes]
+    rows = [[f"{a} from {b}", *x] for (a, b), *x in zip(PAIRS.items(), *helped, strict=True)]
+    unrelated = mean(row(UNRELATED_AT, dict.fromkeys(PAIRS, UNRELATED)))
+    rows += [
+        ["Mean, with the relative", *map(mean, helped)],
+        ["Mean, alone", None, *(mean(row(size, dict.fromkeys(PAIRS))) for size in SIZES)],
+        [f"Mean, with {UNRELATED}", *(unrelated if n == UNRELATED_AT else None for n in sizes)],
+    ]
+    report.publish("related.md", "pairs", report.table(["Labels", *map(str, sizes)], rows))
+
+
+def cost(corpora: Path) -> None:
+    """Processor time, the least of a few runs. A fresh model has not met any of the words."""
+    folder, rows = corpora / TIMED, []
+    sentences = protocol.words_of(protocol.tagged(folder, "train"))
+    for name, relative in (("Alone", None), ("With the relative", PAIRS[TIMED])):
+        training, tagging = [], []
+        for _ in range(TIMED_RUNS):
+            start = time.process_time()
+            tagger = with_relative(folder, TIMED_LABELS, relative)
+            training.append(time.process_time() - start)
+            start = time.process_time()
+            tagger.tag_sentences(sentences * 10)
+            tagging.append(time.process_time() - start)
+        tagger.save(path := protocol.cache_path("related.model"))
+        rows.append([name, min(training), 1000 * min(tagging), path.stat().st_size // 1000])
+    header = ["", "Training, s", "Tagging 113k words, ms", "Model, kB"]
+    report.publish("related.md", "cost", report.table(header, rows))
+
+
+def checking(corpora: Path) -> None:
+    shares = ours.on_all_cores(partial(found_share, corpora / name) for name in protocol.AFRICAN)
     row = ["Changed labels in the top 2%", *(f"{f(shares):.0f}%" for f in (mean, min, max))]
     report.publish("annotation.md", "checking", report.table(["", "Mean", "Worst", "Best"], [row]))
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (choosing, related, cost, checking)}
+    arguments = report.arguments(__doc__, parts)
+    for name in arguments.only:
+        parts[name](arguments.corpora)
 
 
 if __name__ == "__main__":

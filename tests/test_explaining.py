@@ -17,3 +17,8 @@ def test_explanations_agree_with_tagging(tagger, model, cli):
         assert word["reasons"] and len(word["similar"]) == 5
     assert "its ending" in [reason["evidence"] for reason in explained[2]["reasons"]]
     assert "[bold]" in cli("explain", model, "a [bold] word", "--tokenized").out
+
+
+def test_a_rule_is_named(tagger):
+    explained = explain(tagger, "The dog saw 31337 cats ¡")
+    assert [word["rule"] for word in explained] == [None, None, None, "digits", None, "punctuation"]

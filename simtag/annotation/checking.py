@@ -1,14 +1,15 @@
 """Finding the labels that a model of all the others disagrees with."""
 
-from typing import Any, Unpack
+from typing import TypedDict, Unpack
 
 import numpy as np
 
 from logdice.parallel import one_blas_thread
 from simtag.annotation.options import CheckingOptions
-from simtag.annotation.suggesting import context
+from simtag.annotation.suggesting import in_context, place_of
 from simtag.formats import corpus
 from simtag.formats.base import Reading
+from simtag.formats.wordlist import like_annotation
 from simtag.methods.crf.held_out import held_out_probabilities
 from simtag.methods.options import Options, complete
 from simtag.raw.evidence import Evidence
@@ -19,13 +20,37 @@ from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
 
 CONTEXT_WORDS = 4
+USUAL_SHARE, FEWEST = 0.02, 20
+
+
+class Finding(TypedDict):
+    """A label, and the tag that the other labels make likelier."""
+
+    file: str
+    line: int
+    place: str | None  # In the user's own tool: the record, or the speaker and the time.
+    form: str
+    tag: str
+    probability: float
+    likelier: str
+    likelier_probability: float
+    before: str
+    after: str
 
 
 @spelled_out
 def check(
     annotated: corpus.Annotated, n: int | None = None, **options: Unpack[CheckingOptions]
-) -> list[dict[str, Any]]:
-    """The n most doubtful labels, worst first. By default, 2% of the labels and at least 20."""
+) -> list[Finding]:
+    """Find the labels that are most likely wrong or inconsistent.
+
+    Args:
+        annotated: Files or folders; or sentences of (word, tag) pairs, or of `conllu` tokens.
+        n: How many at most; by default, 2% of the labels and at least 20.
+
+    Returns:
+        The findings, worst first.
+    """
     chosen = complete(options)
     text = corpus.with_tags(corpus.read(annotated, Reading.of(options)), chosen["tag_column"])
     return list(doubtful_labels(text, Resources.of(options), chosen, n).values())
@@ -33,35 +58,40 @@ def check(
 
 def doubtful_labels(
     text: Batch, resources: Resources, options: Options, n: int | None = None
-) -> dict[int, dict[str, Any]]:
+) -> dict[int, Finding]:
     """What `check` finds in the column "tag", by each word's position."""
-    tags = corpus.tagset(text)
-    if not tags:
+    listed = like_annotation(text, resources.entries)
+    if not corpus.tagset(text):
         raise corpus.no_tags(text)
-    if len(tags) > training.CHAIN_TAGS:
+    if len(training.tagset(text, listed)) > training.CHAIN_TAGS:
         raise SimtagError(f"check takes up to {training.CHAIN_TAGS} tags; choose a coarser column")
     if n is not None and n < 1:
         raise SimtagError("-n takes a number of at least 1")
     evidence = Evidence(resources.raw, text)
-    prepared = training.prepare(text, Batch.of([]), tags, evidence, options)
+    prepared = training.arrange(text, listed, resources, evidence, options)[0]
+    training.trusts(prepared)
     tagged = np.flatnonzero(prepared.labels >= 0)
     with one_blas_thread():
         shares = held_out_probabilities(prepared)[tagged]
     own, best = shares[np.arange(len(tagged)), prepared.labels[tagged]], shares.max(axis=1)
-    worst = np.argsort(own / best, kind="stable")[: n or max(round(0.02 * len(tagged)), 20)]
+    worst = np.argsort(own / best, kind="stable")[
+        : n or max(round(USUAL_SHARE * len(tagged)), FEWEST)
+    ]
     findings = {}
     for i in worst[own[worst] < best[worst]].tolist():
         position = int(tagged[i])
-        sides = (
-            " ".join(text.words[side].tolist()) for side in context(text, position, CONTEXT_WORDS)
+        before, after = in_context(text, position, CONTEXT_WORDS)
+        file, line = text.place(position)
+        findings[position] = Finding(
+            file=file,
+            line=line,
+            place=place_of(text, position),
+            form=text.words.at(position),
+            tag=prepared.tags[prepared.labels[position]],
+            probability=float(own[i]),
+            likelier=prepared.tags[shares[i].argmax()],
+            likelier_probability=float(best[i]),
+            before=before,
+            after=after,
         )
-        findings[position] = {
-            **dict(zip(("file", "line"), text.place(position), strict=True)),
-            "form": text.words.at(position),
-            "tag": tags[prepared.labels[position]],
-            "probability": float(own[i]),
-            "likelier": tags[shares[i].argmax()],
-            "likelier_probability": float(best[i]),
-            **dict(zip(("before", "after"), sides, strict=True)),
-        }
     return findings

@@ -69,9 +69,11 @@ class Chooser:
         seed: int = 0,
         offered: Sequence[str] = (),
         tokenizer: Tokenizer | None = None,
+        quiet: bool = False,
     ) -> None:
         self.text, self.seed = text, seed
         self._resources, self._offered = resources, list(offered)
+        self._quiet = quiet  # About how far the relatives are trusted, which is said once.
         self._options = complete({"seed": seed, "skip": COLUMNS})
         self._evidence = Evidence(resources.raw, text, tokenizer=tokenizer)
         self._slots, self._ids = self._evidence.spelling.type_slots(text.words)
@@ -93,7 +95,7 @@ class Chooser:
 
     def tagset(self, tags: Strings, others: Batch | None = None) -> list[str]:
         """The tags of these labels, of competing analyses, of the word lists and of relatives."""
-        return training.tagset(*self._sources(tags, others))
+        return training.all_tags(*self._sources(tags, others), self._resources, self._offered)
 
     def settled(self, tags: Strings, others: Batch | None = None) -> Strings:
         """For each word, the one tag that a rule or the word lists leave it, or `_`."""
@@ -128,9 +130,10 @@ class Chooser:
         if not self.tagset(tags, others):
             return None
         text, (corpus, listed) = self.text, self._sources(tags, others)
-        model, finer = training.learn(
-            corpus, listed, self._evidence, self._options, text.words[:0], self._offered
+        known, listed = training.arrange(
+            corpus, listed, self._resources, self._evidence, self._options, self._offered
         )
+        model, finer = training.learn(replace(known, needed=text.words[:0], draft=True), listed)
         with one_blas_thread():
             ranks = min(2, len(model.tags))
             prediction = model.predict(text.words, text.offsets, model.numbers(tags), ranks)
@@ -139,7 +142,9 @@ class Chooser:
                 guesses = finer.annotate(text, prediction.tags, ())[0][FINE]
         settled = self.settled(tags, others)
         guesses = guesses.replaced(~settled.blank(), settled[~settled.blank()])
-        informed = len(listed) + model.lexicon.tag_totals.sum() >= FIRST_MODEL
+        trusts = training.trusts(known, say=not self._quiet)
+        self._quiet = True
+        informed = bool(trusts) or len(listed) + model.lexicon.tag_totals.sum() >= FIRST_MODEL
         return Opinion(model, prediction, guesses, ~settled.blank(), bool(informed))
 
     def _doubt(self, free: Array, opinion: Opinion | None) -> Array:
@@ -203,7 +208,8 @@ def chosen_words(
     """Play the annotator on a tagged corpus: reveal the tags that the chooser asks for."""
     gold = batch.columns["tag"]
     names = training.tagset(batch)
-    chooser = Chooser(batch, resources, repeat, [*names, *universal_tags(names)])
+    # The annotator knows the tagset before the first label.
+    chooser = Chooser(batch, resources, repeat, [*names, *universal_tags(names)], quiet=True)
     free, tags, done = ~gold.blank(), Strings.repeat("_", len(batch)), 0
     for size in sizes:
         while done < size:

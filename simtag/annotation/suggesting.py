@@ -1,6 +1,8 @@
 """Suggesting words to annotate."""
 
-from typing import Any, Unpack
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, NotRequired, TypedDict, Unpack
 
 import numpy as np
 
@@ -8,16 +10,39 @@ from logdice.compiled import Array
 from simtag.annotation.choosing import Chooser
 from simtag.annotation.options import SuggestingOptions
 from simtag.formats import corpus, inputs
-from simtag.formats.base import Reading
+from simtag.formats.base import PLACE, Reading
+from simtag.formats.tagset import UPOS, is_universal
 from simtag.learning.encoder import Window
 from simtag.methods.options import complete
+from simtag.raw.evidence import Evidence
 from simtag.system.errors import SimtagError
 from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
+from simtag.text.hashing import Index
+from simtag.text.strings import Strings
+from simtag.text.tokenizer import Tokenizer
 
 CONTEXT_WORDS = 12
+
+
+class Suggestion(TypedDict):
+    """A word to annotate. Sentences, and the words of each, are numbered from 1."""
+
+    sentence: int
+    word: int
+    form: str
+    guess: str | None
+    before: str
+    after: str
+    place: NotRequired[str]  # In the user's own tool: the record, or the speaker and the time.
+    tag: NotRequired[str]  # In a sheet of whole sentences, of a word that has one already.
+
+
+class Sheet(NamedTuple):
+    rows: list[Suggestion]
+    tags: list[str]  # To choose from.
 
 
 def context(text: Batch, position: int, reach: int) -> tuple[slice, slice]:
@@ -29,11 +54,84 @@ def context(text: Batch, position: int, reach: int) -> tuple[slice, slice]:
     )
 
 
+def in_context(text: Batch, position: int, reach: int) -> tuple[str, str]:
+    before, after = (" ".join(text.words[x].tolist()) for x in context(text, position, reach))
+    return before, after
+
+
+def place_of(text: Batch, position: int) -> str | None:
+    place = text.columns[PLACE].at(position) if PLACE in text.columns else ""
+    return None if place in ("", "_") else place
+
+
 def _occurrences(text: Batch) -> Array:
     """A hash of each word with the two next to it, by which a sheet's word is found again."""
     window = Window.of(np.arange(1, len(text) + 1), text.offsets)
     codes = np.append(1, text.words.hashes())[:, None]
     return np.asarray(window.pairs(codes, np.array([[0, 0, -1, 0], [0, 0, 1, 0]])).sum(axis=1))
+
+
+def _read(
+    file: PathLike, annotated: Paths, resources: Resources, options: Mapping[str, Any]
+) -> tuple[Batch, Batch, Tokenizer | None]:
+    """The text, the other annotation, and the tokenizer that this teaches for running text."""
+    reading, column = Reading.of(options), complete(options)["tag_column"]
+    others = corpus.read(annotated or (), reading.for_others())
+    like = others if len(others) or not resources.related else resources.related[0].text
+    tokenizer = Evidence(resources.raw, like).tokenizer if len(like) else None
+    text = inputs.read_whole(file, replace(reading, tokenizer=tokenizer or reading.tokenizer))
+    text, others = corpus.with_tags(text, column), corpus.with_tags(others, column)
+    # A file with tags is cut already, and is the better teacher.
+    return text, others, None if corpus.filled(text, "tag") else tokenizer
+
+
+def _answers(text: Batch, others: Batch) -> Strings:
+    """The text's tags, and those that sheets give to its words."""
+    tags, tagged = text.columns["tag"], np.flatnonzero(~others.columns["tag"].blank())
+    codes, firsts = np.unique(_occurrences(others)[tagged], return_index=True)
+    found = Index(codes).find(_occurrences(text))
+    answered = tags.blank() & (found >= 0)
+    return tags.replaced(answered, others.columns["tag"][tagged[firsts[found[answered]]]])
+
+
+def choose(
+    file: PathLike, n: int, annotated: Paths, sentences: bool, options: Mapping[str, Any]
+) -> Sheet:
+    if n < 1:
+        raise SimtagError("-n takes a number of at least 1")
+    resources = Resources.of(options)
+    text, others, tokenizer = _read(file, annotated, resources, options)
+    tags, given = text.columns["tag"], _answers(text, others)
+    free = given.blank()
+    if not free.any():
+        return Sheet([], [])
+    chooser = Chooser(text, resources, complete(options)["seed"], tokenizer=tokenizer)
+    opinion = chooser.opinion(tags, others)
+    if sentences:
+        positions = text.positions(chooser.sentences(n, free, opinion))
+    else:
+        positions = chooser.words(n, free, opinion)
+    guesses = opinion.guesses if opinion else chooser.settled(tags)
+    rows = []
+    for position, sentence in zip(
+        positions.tolist(), text.sentence_of(positions).tolist(), strict=True
+    ):
+        before, after = in_context(text, position, CONTEXT_WORDS)
+        row = Suggestion(
+            sentence=sentence + 1,
+            word=position - int(text.offsets[sentence]) + 1,
+            form=text.words.at(position),
+            guess=guess if free[position] and (guess := guesses.at(position)) != "_" else None,
+            before=before,
+            after=after,
+        )
+        if place := place_of(text, position):
+            row["place"] = place
+        if not free[position]:
+            row["tag"] = given.at(position)
+        rows.append(row)
+    names = chooser.tagset(tags, others)
+    return Sheet(rows, list(UPOS) if is_universal(names) else names)
 
 
 @spelled_out
@@ -44,36 +142,16 @@ def suggest(
     annotated: Paths = (),
     sentences: bool = False,
     **options: Unpack[SuggestingOptions],
-) -> list[dict[str, Any]]:
-    """The n untagged words whose tags would teach most, or all such words of n sentences."""
-    if n < 1:
-        raise SimtagError("-n takes a number of at least 1")
-    reading, chosen = Reading.of(options), complete(options)
-    tag_column = chosen["tag_column"]
-    text = corpus.with_tags(inputs.read_whole(file, reading), tag_column)
-    others = corpus.with_tags(corpus.read(annotated or (), reading.for_others()), tag_column)
-    answered = _occurrences(others)[~others.columns["tag"].blank()]
-    free = text.columns["tag"].blank() & ~np.isin(_occurrences(text), answered)
-    chooser = Chooser(text, Resources.of(options), chosen["seed"])
-    opinion = chooser.opinion(text.columns["tag"], others) if free.any() else None
-    if sentences:
-        positions = text.positions(chooser.sentences(n, free, opinion))
-        positions = positions[free[positions]]
-    else:
-        positions = chooser.words(n, free, opinion)
-    suggestions = []
-    for position, sentence in zip(
-        positions.tolist(), text.sentence_of(positions).tolist(), strict=True
-    ):
-        before, after = context(text, position, CONTEXT_WORDS)
-        suggestions.append(
-            {
-                "sentence": sentence + 1,
-                "word": position - int(text.offsets[sentence]) + 1,
-                "form": text.words.at(position),
-                "guess": opinion.guess(position) if opinion else None,
-                "before": " ".join(text.words[before].tolist()),
-                "after": " ".join(text.words[after].tolist()),
-            }
-        )
-    return suggestions
+) -> list[Suggestion]:
+    """Choose the untagged words whose tags would teach most.
+
+    Args:
+        file: Plain text, or a corpus tagged in part or not at all.
+        n: How many words, or sentences.
+        annotated: Sheets filled in so far, or other annotation.
+        sentences: Choose whole sentences, and give all their untagged words.
+
+    Returns:
+        The words, best first. There may be fewer if rules or word lists settle the rest.
+    """
+    return [row for row in choose(file, n, annotated, sentences, options).rows if "tag" not in row]

@@ -1,17 +1,21 @@
 """simtag explain."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
+from simtag.system.errors import printable
 
 
-def _explanation(word: dict[str, Any]) -> list[tuple[str, Any]]:
+def _explanation(word: Mapping[str, Any]) -> list[tuple[str, Any]]:
     lemma = f"{word['lemma']}, from {word['lemma_source']}" if "lemma" in word else None
     similar = ", ".join(f"{x['word']} {x['tag']} {x['score']:.2f}" for x in word["similar"])
     rows = [
         ("annotated", word["annotated"] or "never"),
+        ("by the rule for", word["rule"]),
+        ("a relative says", ", ".join(f"{tag} {x:.2f}" for tag, x in word["related"].items())),
         (f"similar by {word['similar_by']}", similar),
         ("weighed most", ", ".join(f"{x['evidence']} {x['weight']:+.1f}" for x in word["reasons"])),
         *((name, word.get(name)) for name in ("upos", "xpos", "feats")),
@@ -40,6 +44,6 @@ def explain(
             if word["runner_up"]
             else ""
         )
-        print(f"{word['form']}  {word['tag']} {word['probability']:.3f}{rival}")
+        print(printable(f"{word['form']}  {word['tag']} {word['probability']:.3f}{rival}"))
         printing.table([], _explanation(word), "ll")
     return None

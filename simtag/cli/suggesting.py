@@ -1,6 +1,7 @@
 """simtag suggest and check."""
 
-from typing import Annotated, Unpack
+from collections.abc import Mapping
+from typing import Annotated, Any, Unpack
 
 from typer import Option
 
@@ -16,7 +17,9 @@ def suggest(
     n: Annotated[int, Option("-n", min=1, metavar="N", help="How many words or sentences.")] = 100,
     output: Annotated[
         str | None,
-        Option("-o", "--output", metavar="SHEET", help="Write a .csv or .tsv sheet to fill in."),
+        Option(
+            "-o", "--output", metavar="SHEET", help="Write an .xlsx, .csv or .tsv sheet to fill in."
+        ),
     ] = None,
     annotated: Annotated[
         list[str] | None,
@@ -27,24 +30,33 @@ def suggest(
     **options: Unpack[SuggestingOptions],
 ) -> None:
     """Choose the words whose tags would teach most."""
+    from simtag.annotation.suggesting import choose
     from simtag.formats.tables.sheet import refuse_existing_sheet, write_sheet
 
     if output:
         refuse_existing_sheet(output)
-    chosen = simtag.suggest(file, n, annotated=annotated or (), sentences=sentences, **options)
+    sheet = choose(file, n, annotated or (), sentences, options)
+    chosen = [row for row in sheet.rows if "tag" not in row]
     if not chosen:
-        log.warning("%s: every word has a tag already.", file)
+        log.warning("%s: every word has a tag already, or gets one from a rule or a list.", file)
     if output:
-        write_sheet(chosen, output, sentences)
+        write_sheet(sheet.rows, output, sentences, sheet.tags)
         log.info("Wrote %s: fill in its column 'tag' for %d words.", output, len(chosen))
     if as_json:
         printing.as_json(chosen)
     elif not output:
-        rows = [(x["sentence"], x["word"], x["form"], x["guess"], _in_context(x)) for x in chosen]
-        printing.table(["sentence", "word", "form", "guess", "context"], rows, "rrlll")
+        width = 6 if any("place" in x for x in chosen) else 5
+        header = ["sentence", "word", "form", "guess", "context", "place"]
+        rows = [
+            (x["sentence"], x["word"], x["form"], x["guess"], _in_context(x), x.get("place"))[
+                :width
+            ]
+            for x in chosen
+        ]
+        printing.table(header[:width], rows, "rrllll"[:width])
 
 
-def _in_context(word: dict[str, str]) -> str:
+def _in_context(word: Mapping[str, Any]) -> str:
     return " ".join([*word["before"].split()[-4:], f"[{word['form']}]", *word["after"].split()[:4]])
 
 
@@ -65,7 +77,7 @@ def check(
         return log.info("No label stands out.")
     rows = [
         (
-            f"{x['file']}:{x['line']}",
+            f"{x['file']}, {x['place']}" if x["place"] else f"{x['file']}:{x['line']}",
             x["form"],
             x["tag"],
             x["likelier"],

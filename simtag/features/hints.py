@@ -7,13 +7,14 @@ import numpy as np
 
 from logdice.compiled import Array, kernel
 from simtag.features.lexicon import Lexicon
-from simtag.system.archive import State
+from simtag.system.archive import State, checked
 from simtag.text import spelling as s
-from simtag.text.hashing import ABSENT, Index, find
+from simtag.text.hashing import Index, find
 
 SLOTS = np.array([s.KEY, s.BARE, s.CHARACTERS, *s.PREFIXES[1:], *s.SUFFIXES])
 MOST_FEATURES = 16_000  # Twice as many gain 0.1.
 PENALTY = 2.0  # A feature counts half when two words have it.
+SCALE = 3  # As features: large enough that a few labels give them weight.
 _STEPS = 100  # Weights are saved as whole hundredths.
 
 
@@ -40,6 +41,15 @@ class Hints:
         rows = np.rint(_STEPS * np.vstack([solved[kept[order]], usual])).clip(-127, 127)
         return cls(hashes[order], rows.astype(np.int8))
 
+    @classmethod
+    def mixed(cls, parts: list[tuple["Hints", Array]]) -> "Hints":
+        """The sum of several, each with a matrix from its tags to the common ones."""
+        hashes = np.unique(np.concatenate([hints.hashes for hints, _ in parts]))
+        weights = np.zeros((len(hashes) + 1, parts[0][1].shape[1]))
+        for hints, tags in parts:
+            weights[np.append(np.searchsorted(hashes, hints.hashes), -1)] += hints.weights @ tags
+        return cls(hashes, np.rint(weights).astype(np.int8))
+
     @property
     def width(self) -> int:
         return int(self.weights.shape[1])
@@ -54,19 +64,15 @@ class Hints:
 
     def describe(self, slots: Array, rows: Array) -> Array:
         """As dense features."""
-        return self.shares(slots)
+        return SCALE * self.shares(slots)
 
     def state(self) -> State:
         return {"hashes": self.hashes, "weights": self.weights}
 
     @classmethod
     def from_state(cls, state: State, lexicon: Lexicon) -> "Hints":
-        hashes, weights = state["hashes"], state["weights"]
-        if (hashes.ndim, hashes.dtype, weights.dtype) != (1, np.int64, np.int8) or (
-            weights.shape != (len(hashes) + 1, lexicon.size) or ABSENT in hashes
-        ):
-            raise ValueError("the hints do not fit the tags")
-        return cls(hashes, weights)
+        hashes = checked(state["hashes"], np.int64, (None,))
+        return cls(hashes, checked(state["weights"], np.int8, (len(hashes) + 1, lexicon.size)))
 
 
 @kernel

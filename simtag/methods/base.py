@@ -1,7 +1,8 @@
 """What a method is given, and what it has to do."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Protocol, Self, TypeAlias
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from simtag.system.archive import State
 from simtag.text.batch import Batch
 from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
+
+if TYPE_CHECKING:
+    from simtag.methods.related.teacher import Teacher
 
 UNTAGGED = -1
 
@@ -37,7 +41,11 @@ class Training:
     rules: Rules
     # For a model that is not kept: the only words, beyond the corpus's, that it will meet.
     needed: Strings | None = None
+    teachers: Sequence["Teacher"] = ()
     hints: Hints | None = None
+    draft: bool = (
+        False  # The model only chooses words, so speed counts for more than the last point.
+    )
 
     @property
     def spelling(self) -> Spelling:

@@ -23,6 +23,7 @@ class FileResources(TypedDict, total=False):
     lexicon: Annotated[
         Paths, About("Words with their tags, and perhaps lemmas. Repeatable.", "FILE", ())
     ]
+    related: Annotated[Paths, About("Tagged words of a related language. Repeatable.", "FILE", ())]
 
 
 class ResourceOptions(FileResources, total=False):

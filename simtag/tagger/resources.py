@@ -11,9 +11,11 @@ from simtag.formats.base import Reading
 from simtag.formats.wordlist import read_word_lists
 from simtag.raw.evidence import RawText
 from simtag.raw.thesaurus import usage_of
+from simtag.system.errors import log
 from simtag.system.keywords import only
 from simtag.system.paths import PathLike
 from simtag.tagger.options import ResourceOptions
+from simtag.tagger.relatives import Relative
 from simtag.text.batch import Batch
 
 
@@ -21,8 +23,12 @@ from simtag.text.batch import Batch
 class Resources:
     raw: RawText = field(default_factory=RawText)
     listed: Batch = field(default_factory=lambda: Batch.of([]))  # The entries of word lists.
-
+    related: list[Relative] = field(default_factory=list)
     tag_column: str | None = None
+
+    @property
+    def has_raw(self) -> bool:
+        return bool(self.raw.files or self.raw.texts or self.raw.usage)
 
     @cached_property
     def entries(self) -> Batch:
@@ -34,10 +40,17 @@ class Resources:
         """From those of a function's options that are `ResourceOptions` or `ReadingOptions`."""
         given, reading = only(ResourceOptions, options), Reading.of(options).for_others()
         usage = None if given["thesaurus"] is None else usage_of(given["thesaurus"])
+        if usage and (given["raw"] or given["raw_texts"]) and not options.get("vectors"):
+            log.warning(
+                "The thesaurus is used, and the raw text is not; build it from all the text."
+            )
+        column, related = (options.get("tag_column") or "").lower() or None, given["related"] or ()
+        paths = [related] if isinstance(related, str | os.PathLike) else related
         return cls(
             RawText(given["raw"] or (), given["raw_texts"], usage, reading),
             read_word_lists(given["lexicon"] or (), reading),
-            (options.get("tag_column") or "").lower() or None,
+            [Relative(os.fspath(path), corpus.read(path, reading), column) for path in paths],
+            column,
         )
 
 

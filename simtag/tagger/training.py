@@ -18,16 +18,18 @@ from simtag.formats.wordlist import like_annotation
 from simtag.methods.base import UNTAGGED, Training
 from simtag.methods.model import Model
 from simtag.methods.options import Options
+from simtag.methods.related.advice import Advice
 from simtag.morphology.epos import basic_tokens
 from simtag.morphology.model import FINE, Morphology
 from simtag.raw.evidence import Evidence
 from simtag.system.errors import SimtagError, log
 from simtag.system.keywords import changed
+from simtag.tagger import relatives
 from simtag.tagger.pipeline import Pipeline
 from simtag.tagger.predicting import CLASS_MARK
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index
+from simtag.text.hashing import Index, combine
 from simtag.text.strings import Strings
 
 # A chain's work grows with the square of its tags. Larger tagsets go through classes of tags.
@@ -109,24 +111,78 @@ def prepare(
     return Training(corpus, tags, labels, lexicon, limits, evidence, options, rules)
 
 
-def learn(
+def all_tags(
+    corpus: Batch, listed: Batch, resources: Resources, offered: Sequence[str] = ()
+) -> list[str]:
+    """Those of the annotation, the word lists and the relatives."""
+    fits = relatives.fitted(resources.related, (corpus, listed), offered)
+    tags = sorted({*tagset(corpus, listed), *(tag for fit in fits for tag in fit.names.values())})
+    if fits and len(tags) > CHAIN_TAGS:
+        raise SimtagError(f"--related takes up to {CHAIN_TAGS} tags; join some with --tag-map")
+    return tags
+
+
+def arrange(
     corpus: Batch,
     listed: Batch,
+    resources: Resources,
     evidence: Evidence,
     options: Options,
-    needed: Strings | None,
     offered: Sequence[str] = (),
-) -> tuple[Model, Morphology | None]:
-    """The model of the column "tag", and that of any further columns."""
-    tags = tagset(corpus, listed)
+) -> tuple[Training, Batch]:
+    """As `prepare`, with the relatives, and with classes for too many tags, also in the list."""
+    tags = all_tags(corpus, listed, resources, offered)
+    fits = relatives.fitted(resources.related, (corpus, listed), offered)
+    taught = [fit.relative.teacher(fit.column, fit.names, evidence) for fit in fits]
     if len(tags) > CHAIN_TAGS and options["method"] in _CHAINED:
-        classes = _classes(tags, Counter(corpus.column("tag").tolist()))
+        classes = _classes(tags, relatives.tag_counts(corpus))
         corpus, listed = _coarsened(corpus, classes), _coarsened(listed, classes)
         tags = sorted(set(classes.values()))
-    training = replace(prepare(corpus, listed, tags, evidence, options, offered), needed=needed)
+    training = prepare(corpus, listed, tags, evidence, options, offered)
+    return replace(training, teachers=taught), listed
+
+
+def learn(training: Training, listed: Batch) -> tuple[Model, Morphology | None]:
+    """The model of the column "tag", and that of any further columns."""
     with one_blas_thread():
         model = Model.train(training)
         return model, Morphology.train(training, listed, model.numbers(listed.column("tag")))
+
+
+def trusts(training: Training, say: bool = True) -> dict[str, float]:
+    """How far each relative's tags hold for this language, from 0 to 1."""
+    if not training.teachers:
+        return {}
+    advice = Advice.of(training)
+    found: dict[str, float] = {}
+    basis = f"its spelling and {advice.labelled:,} labels" if advice.labelled else "its spelling"
+    for adviser, strength in zip(advice.advisers, advice.strengths, strict=True):
+        name = adviser.teacher.relative.names[0]
+        short = os.path.basename(os.path.normpath(name))
+        found[f"{short} ({len(found) + 1})" if short in found else short] = adviser.trust
+        use = "followed" if strength == 1 else "followed in part" if strength else "not used"
+        if say:
+            log.info(
+                "%s: trusted %.2f out of 1, judged by %s; %s.", name, adviser.trust, basis, use
+            )
+    return found
+
+
+def _stand_in(listed: Batch, tags: list[str]) -> Batch:
+    """A list's entries as sentences. They keep their tags only if it rules out none for any word."""
+    pairs = combine(listed.words.hashes(), listed.column("tag").hashes())
+    all_open = len(np.unique(pairs)) >= len(listed.words.distinct()[0]) * len(tags)
+    columns = {"tag": listed.column("tag")} if all_open else {}
+    return Batch(listed.words, np.arange(len(listed) + 1), columns)
+
+
+def _evidence(corpus: Batch, resources: Resources, options: Options) -> Evidence:
+    """With no annotation, a relative shows how words are cut, and may stand in as raw text."""
+    raw, basic = resources.raw, options["basic_tokens"]
+    if len(corpus) or not resources.related:
+        return Evidence(raw, corpus, basic)
+    like = Evidence(raw, resources.related[0].text, basic)
+    return Evidence(raw, corpus, basic, like.tokenizer) if resources.has_raw else like
 
 
 def train(
@@ -136,17 +192,20 @@ def train(
     needed: Strings | None = None,
     evidence: Evidence | None = None,
 ) -> Pipeline:
-    """Either the corpus or the word lists may be empty. Several models can share `evidence`."""
-    listed = resources.listed
-    if not len(corpus) and not len(listed):
-        raise SimtagError("nothing to learn from; give an annotated file, or --lexicon")
+    """Any one of the corpus, word lists and relatives is enough. Models can share `evidence`."""
+    if not len(corpus) and not len(resources.listed) and not resources.related:
+        raise SimtagError("nothing to learn from; give an annotated file, --lexicon or --related")
+    if resources.related and options["method"] != "crf":
+        raise SimtagError(
+            f"--related does not apply to {options['method']}; drop it, or use --method crf"
+        )
     corpus = annotation.without_strays(corpus, annotation.with_tags(corpus, options["tag_column"]))
-    listed = like_annotation(corpus, annotation.with_tags(listed, options["tag_column"]))
+    listed = like_annotation(corpus, resources.entries)
     if options["basic_tokens"] and len(corpus):
         corpus = basic_tokens(corpus)
-    tags = tagset(corpus, listed)
+    tags = all_tags(corpus, listed, resources)
     if not tags:
-        raise annotation.no_tags(corpus)
+        raise annotation.no_tags(corpus if len(corpus) else listed)
     about = {
         "tags": tags,
         "options": changed(Options, options),
@@ -162,12 +221,14 @@ def train(
     if options["vectors"]:
         about["options"]["vectors"] = os.path.basename(options["vectors"])  # type: ignore[index]
     corpus, listed = (_without_clashes(batch, tags, options) for batch in (corpus, listed))
-    if not len(corpus):  # The list is all there is: its entries stand in as sentences.
-        corpus = Batch(listed.words, np.arange(len(listed) + 1))
-    evidence = evidence or Evidence(resources.raw, corpus, options["basic_tokens"])
-    model, morphology = learn(corpus, listed, evidence, options, needed)
-    assert model.rules is not None
-    ruled = zip(CLASSES, model.rules.tags.tolist(), strict=True)
+    if not len(corpus) and len(listed) and not resources.related:
+        corpus = _stand_in(listed, tags)
+    evidence = evidence or _evidence(corpus, resources, options)
+    training, listed = arrange(corpus, listed, resources, evidence, options)
+    if training.teachers:
+        about["related"] = trusts(training, say=needed is None)
+    model, morphology = learn(replace(training, needed=needed), listed)
+    ruled = zip(CLASSES, training.rules.tags.tolist(), strict=True)
     about["rules"] = {name: model.tags[tag] for name, tag in ruled if tag != NO_RULE}
     about["raw tokens"] = evidence.raw_tokens
     return Pipeline(evidence.tokenizer, model, morphology, about)

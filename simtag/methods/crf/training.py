@@ -1,30 +1,71 @@
 """Training the CRF: what it learns from besides the annotation."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from logdice.compiled import Array
+from simtag.features.rules import enforce
 from simtag.learning import chain
 from simtag.methods.base import UNTAGGED, Training
 from simtag.methods.crf.fitting import build_features, fit, tag_scores
 from simtag.methods.crf.model import Crf
+from simtag.methods.related.advice import Advice
 from simtag.text.batch import Batch
 
 SELF_TRAINING_BELOW = 5_000  # With more labels it gains nothing.
-SAMPLE_TOKENS = 20_000
+SAMPLE_TOKENS = 20_000  # From 1,000 labels on. With none, half as many do as well.
+RAW_PER_LABEL = 3  # Less raw text holds little that the annotation does not.
+# A sample weighs as much as half the labels. With a word list it weighs this many words, less ten
+# for each label; with a trusted relative, this many.
+LISTED_WEIGHT, RELATED_WEIGHT = 2000, 500
+# A relative's own sentences show words and affixes that a small raw text lacks.
+RELATED_TOKENS = 6_000
+
+
+def _with_first_capitals(sample: Batch) -> Batch:
+    """Every other sentence gets one, since there may be no labels to show that it makes no name."""
+    firsts = sample.offsets[:-1:2]
+    return Batch(
+        sample.words.replaced(firsts, sample.words[firsts].map(str.capitalize)), sample.offsets
+    )
 
 
 def train(training: Training) -> Crf:
-    """With little annotation, a first model tags text sampled from the thesaurus for a second."""
+    """With little annotation, a first model tags text sampled from the thesaurus for a second.
+
+    A relative adds features, and has a say in those tags. That costs nothing when tagging.
+    """
     labelled = int(np.count_nonzero(training.labels != UNTAGGED))
-    nothing = Batch.of([])
-    little_raw = training.evidence.usage.tokens < 3 * labelled
-    if labelled >= SELF_TRAINING_BELOW or little_raw:
+    nothing, seed = Batch.of([]), training.options["seed"]
+    advice = Advice.of(training) if training.teachers else None
+    if advice and advice.strength:
+        training = replace(training, hints=advice.hints)
+    little_raw = training.evidence.usage.tokens < RAW_PER_LABEL * labelled
+    unaided = training.draft and not training.limits
+    if labelled >= SELF_TRAINING_BELOW or ((little_raw or unaided) and not training.hints):
         features = build_features(training, nothing.words)
         return fit(training, features, nothing, np.empty(0, int), 0)
-    sample = training.evidence.sample(SAMPLE_TOKENS, training.options["seed"])
+    known = 1000 if training.limits or training.hints else min(labelled, 1000)
+    sample = training.evidence.sample(SAMPLE_TOKENS * (1000 + known) // 2000, seed)
+    advised: Array = np.zeros(1, np.float32)
+    weight = max(labelled / 2, LISTED_WEIGHT - 10 * labelled if training.limits else 0)
+    if advice and advice.strength:
+        tokens = int(RELATED_TOKENS * advice.strength)
+        sample, advised = advice.lessons(_with_first_capitals(sample), tokens, seed)
+        weight = max(weight, RELATED_WEIGHT * (advice.strength if labelled else 1))
     features = build_features(training, sample.words)
-    # Where there is a word list, it says enough about the sample to learn from at once.
-    first = sample if training.limits else nothing
-    weight = max(labelled / 2, 2000 - 10 * labelled if training.limits else 0)
-    model = fit(training, features, first, np.full(len(first), UNTAGGED), weight * bool(len(first)))
-    guesses = chain.decode(tag_scores(model, training, sample), sample.offsets, model.transitions)
-    return fit(training, features, sample, guesses, weight)
+    if labelled or training.limits or not training.hints:
+        # Where there is a word list, it says enough about the sample to learn from at once.
+        first = sample if training.limits else nothing
+        model = fit(
+            training, features, first, np.full(len(first), UNTAGGED), weight * bool(len(first))
+        )
+        scores, transitions = tag_scores(model, training, sample) + advised, model.transitions
+    else:
+        scores, transitions = advised, None
+    slots, ids = training.spelling.type_slots(sample.words)
+    enforce(scores, training.rules.describe(slots), ids, chain.FORBIDDEN)
+    return fit(
+        training, features, sample, chain.decode(scores, sample.offsets, transitions), weight
+    )

@@ -117,7 +117,8 @@ def _in_context(guessed: Array, usual: Array, text: _Text, order: _Order, seen: 
 
 @dataclass
 class Teacher:
-    name: str
+    relative: Batch
+    labels: Array
     tags: list[str]
     usual: Array  # Each tag's share of the relative's text.
     hints: Hints
@@ -161,10 +162,12 @@ class Teacher:
             np.vstack([_in_context(guessed, usual, own, order, seen), shares]),
             np.append(2 * np.sqrt(seen), np.ones(len(shares))),
         )
-        return cls(relative.names[0], tags, usual, hints, order, float(kinship))
+        return cls(relative, labels, tags, usual, hints, order, float(kinship))
 
     def probabilities(self, text: Batch, spelling: Spelling) -> Array:
         """Of each of the relative's tags, at each word."""
+        if not len(text):
+            return np.empty((0, len(self.tags)))
         slots, ids = spelling.type_slots(text.words)
         shares = self.hints.shares(slots) + SMOOTHING**2 * self.usual
         return self.order.probabilities(
