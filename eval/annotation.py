@@ -12,7 +12,15 @@ from simtag.evaluation.plots import plot
 
 SIZES = [100, 300, 1000]
 CHANGED = 0.02
-PAIRS = {"hsb": "cs", "nds": "de", "lij": "it", "mdf": "myv", "jv": "id", "pcm": "en-gum", "da": "no"}
+PAIRS = {
+    "hsb": "cs",
+    "nds": "de",
+    "lij": "it",
+    "mdf": "myv",
+    "jv": "id",
+    "pcm": "en-gum",
+    "da": "no",
+}
 RELATED_WORDS, UNRELATED, UNRELATED_AT = 30_000, "swa", 300
 TIMED, TIMED_LABELS, TIMED_RUNS = "nds", 300, 3
 

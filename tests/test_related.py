@@ -42,9 +42,10 @@ def test_regular_differences_of_spelling_are_learned():
     assert np.mean(best == np.arange(len(words))) > 0.9
 
 
-def test_a_relative_is_enough(cli, relative, tmp_path):
-    said = cli("train", "--related", relative, "--raw", RAW, "-o", tmp_path / "m").err
-    assert "dialect.tsv: trusted" in said
+def test_a_relative_is_enough(cli, relative, tmp_path, caplog):
+    caplog.set_level("INFO", "simtag")
+    cli("train", "--related", relative, "--raw", RAW, "-o", tmp_path / "m")
+    assert "dialect.tsv: trusted" in caplog.text
     tagger = Tagger.load(tmp_path / "m")
     assert accuracy(tagger, OWN) > 0.75
     word = explain(tagger, "the dog slept.")[0]
@@ -68,7 +69,7 @@ def test_trust_follows_the_labels(relative, write, thesaurus):
 
 def test_another_tagset_needs_a_map(cli, write, tmp_path):
     other = write("other.tsv", as_table([[(w, f"x{t[::-1]}") for w, t in s] for s in THEIRS]))
-    with pytest.raises(SimtagError, match="other.tsv.*tag.map"):
+    with pytest.raises(SimtagError, match=r"other.tsv.*tag.map"):
         Tagger.train(OWN, related=other)
     names = {t for s in THEIRS for _, t in s}
     table = write("map.tsv", "".join(f"x{t[::-1]}\t{t}\n" for t in sorted(names)))
@@ -76,7 +77,7 @@ def test_another_tagset_needs_a_map(cli, write, tmp_path):
 
 
 def test_other_methods_refuse_a_relative(relative):
-    with pytest.raises(SimtagError, match="related.*hmm"):
+    with pytest.raises(SimtagError, match=r"related.*hmm"):
         Tagger.train(OWN, related=relative, method="hmm")
 
 

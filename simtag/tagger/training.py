@@ -169,7 +169,7 @@ def trusts(training: Training, say: bool = True) -> dict[str, float]:
 
 
 def _stand_in(listed: Batch, tags: list[str]) -> Batch:
-    """A list's entries as sentences. They keep their tags only if it rules out none for any word."""
+    """A list's entries as sentences. They keep their tags if it rules out none for any word."""
     pairs = combine(listed.words.hashes(), listed.column("tag").hashes())
     all_open = len(np.unique(pairs)) >= len(listed.words.distinct()[0]) * len(tags)
     columns = {"tag": listed.column("tag")} if all_open else {}
