@@ -56,6 +56,7 @@ def test_documents_read_back(write, monkeypatch, name, in_pieces):
     batch, stream = sample(), io.BytesIO()
     registry.named(name).write([(batch, batch.columns)], stream, Writing())
     if in_pieces:
+        monkeypatch.setattr(files.Source, "goes_on", property(bool, lambda *_: None), False)
         monkeypatch.setattr(files.Source, "decoded", lambda self: self.start.splitlines(True))
     again = inputs.read_whole(write(f"a.{name}", stream.getvalue()), Reading())
     assert outline(again) == outline(batch)

@@ -14,7 +14,7 @@ from simtag.formats.base import Jobs, Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import BLOCK_BYTES, Block
 from simtag.text.batch import Batch, Sections
-from simtag.text.strings import Strings, offsets_of
+from simtag.text.strings import Strings, offsets_of, ranges
 
 _SHOWN = 40  # Characters of a passage that a message quotes.
 
@@ -86,7 +86,9 @@ def written(batch: Batch, tokens: Strings) -> Strings:
     """For each word, the token that it is a part of."""
     if not len(batch.multiwords.firsts):
         return tokens
-    return tokens[np.searchsorted(batch.tokens()[1], np.arange(len(batch)), "right") - 1]
+    leading = np.ones(len(batch), bool)
+    leading[ranges(batch.multiwords.firsts + 1, batch.multiwords.sizes - 1)] = False
+    return tokens[np.cumsum(leading) - 1]
 
 
 def character_spans(tokens: Strings, firsts: Array | None) -> Array:

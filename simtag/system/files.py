@@ -133,17 +133,29 @@ class Source:
         if kind := self.other_kind():
             raise SimtagError(f"{self.name}: this is {kind}")
 
+    def _as_utf8(self) -> Iterator[bytes]:
+        if self.encoding.codec_info.name != "utf-8" or self.start[:1] in b"\xef\xfe\xff":
+            texts = webencodings.iter_decode(self.raw, self.encoding, "strict")[0]
+            yield from (text.encode() for text in texts)
+            return
+        rest = b""  # With no byte-order mark to heed, checking takes half the time of recoding.
+        for chunk in self.raw:
+            whole = codecs.utf_8_decode(data := rest + chunk)[1]
+            yield data[:whole]
+            rest = data[whole:]
+        codecs.utf_8_decode(rest, "strict", True)
+
     def decoded(self) -> Iterator[bytes]:
         """The text as UTF-8, in pieces that may end anywhere between characters."""
         self.refuse_other_kinds()
         old_mac = None  # Whether lines end in a bare carriage return.
         try:
-            for text in webencodings.iter_decode(self.raw, self.encoding, "strict")[0]:
-                if "\0" in text:
-                    raise self._not_text(text[: text.index("\0")].count("\n"))
+            for chunk in self._as_utf8():
+                if b"\0" in chunk:
+                    raise self._not_text(chunk.count(b"\n", 0, chunk.index(b"\0")))
                 if old_mac is None:
-                    old_mac = "\n" not in text and "\r" in text.rstrip()
-                chunk = (text.replace("\r", "\n") if old_mac else text).encode()
+                    old_mac = b"\n" not in chunk and b"\r" in chunk.rstrip()
+                chunk = chunk.replace(b"\r", b"\n") if old_mac else chunk
                 self.line += _count_lines(chunk)
                 yield chunk
         except UnicodeDecodeError as error:
@@ -163,6 +175,10 @@ class Source:
 
     def blocks(self, cut: Callable[[bytes], int]) -> Iterator[Block]:
         """The text in pieces. `cut` gives the length of the part that can stand alone, or 0."""
+        if not self.goes_on:
+            if whole := b"".join(self.decoded()):
+                yield Block(whole, 1)
+            return
         held: list[bytes] = []
         size, line, retry_at = 0, 1, 0
         for chunk in self.decoded():

@@ -8,6 +8,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats.base import EXTRAS, Columns
 from simtag.formats.conllu.reading import ANNOTATION, NO_SPACE, in_misc
+from simtag.text.appending import whole_strings
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, ranges
 
@@ -15,7 +16,7 @@ from simtag.text.strings import Strings, ranges
 IN_MISC = (*EXTRAS, "guess")
 _KEYS = tuple(f"{name.title()}=" for name in IN_MISC)
 _OURS = re.compile(r"Confidence=[01]\.\d+|Alternatives=.*:[01]\.\d+|Unknown=Yes|Guess=.+")
-SPACING = Strings.of(["_", NO_SPACE])
+SPACING = whole_strings(["_", NO_SPACE])
 
 
 @lru_cache(maxsize=1 << 16)

@@ -105,8 +105,10 @@ def _check_lines(grid: Grid, kinds: Array, fields: tuple[str, ...]) -> None:
         np.flatnonzero(kinds == _BAD),
         lambda _: "the first column must be the word's number; begin a comment with #",
     )
-    if b"global.columns" in grid.text:
-        comments = np.flatnonzero(kinds == COMMENT)
+    comments = np.flatnonzero(kinds == COMMENT)
+    starts = grid.cells(comments, 0)
+    starts.ends[:] = np.minimum(starts.ends, starts.starts + len("#  global."))
+    if len(comments := comments[starts.contains("global.")]):
         lines = grid.cells(comments, 0, len(grid.data)).tolist()
         grid.refuse(
             comments[[declared_fields(line) not in (None, fields) for line in lines]],

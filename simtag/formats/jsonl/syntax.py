@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from simtag.text.appending import SLACK, append_bytes, append_constant, constant
+from simtag.text.appending import SLACK, append_bytes, append_constant, constant, whole_strings
 from simtag.text.hashing import Index, find, hash_bytes
 from simtag.text.strings import Strings
 
@@ -17,13 +17,13 @@ PARENT, KEY, START, VALUE, END = range(5)
 QUOTE, OBJECT, ARRAY = b'"{['
 _LF, _SPACE, _TAB, _CR, _BACKSLASH, _COLON, _COMMA, _U, _ZERO, _NINE = b"\n \t\r\\:,u09"
 _MAX_DEPTH = 500  # Python's own parser follows this far.
-_WORDS = Strings.of(["true", "false", "null", "NaN", "Infinity", "-Infinity"])
+_WORDS = whole_strings(["true", "false", "null", "NaN", "Infinity", "-Infinity"])
 _UNICODE, _HEX = constant("\\u00"), constant("0123456789abcdef")
 _LINE_SEPARATOR = constant("\\u202")
 
 
 def _among(characters: bytes) -> Array:
-    return np.isin(np.arange(256), list(characters))
+    return np.bincount(list(characters), minlength=256) > 0
 
 
 _ESCAPES, _HEX_DIGITS = _among(b'"\\/bfnrtu'), _among(b"0123456789abcdefABCDEF")

@@ -20,16 +20,26 @@ from simtag.text.appending import (
     constant,
     numerals,
     pooled,
+    whole_strings,
 )
 from simtag.text.batch import Batch, Sections
 from simtag.text.strings import Strings
 
 _FORM, _START, _END = constant('"form":"'), constant('"start":'), constant(',"end":')
 _AFTER_FORM, _AFTER_TOKEN = constant('",'), constant("},")
-_OPEN, _COMMA = b"{,"
+_OPEN, _COMMA, _LF = b"{,\n"
 _TOKEN_BYTES = 40 + 2 * MAX_DIGITS  # At most, beside its strings.
 _OWN_KEYS = ("text", "start", "end", "tokens", "tags", "doc", "paragraph")
-_TRUTH = Strings.of(["false", "true"])
+_TRUTH = whole_strings(["false", "true"])
+
+
+def _escaped(cells: Strings) -> Strings:
+    """Tags are mostly spans of a short list, which is quicker to look through."""
+    if len(cells.data) < len(cells):
+        listed = Strings.lines(np.append(cells.data, np.uint8(_LF)))
+        if len(syntax.escaped(listed).data) == listed.lengths.sum():
+            return cells
+    return syntax.escaped(cells)
 
 
 def _fields(columns: Columns) -> list[Strings | str]:
@@ -41,7 +51,7 @@ def _fields(columns: Columns) -> list[Strings | str]:
         elif name == "confidence":
             pieces += [f',"{name}":', cells]
         else:
-            pieces += [f',"{name}":"', syntax.escaped(cells), '"']
+            pieces += [f',"{name}":"', _escaped(cells), '"']
     return [str(pieces[0])[1:], *pieces[1:]]
 
 
@@ -80,7 +90,8 @@ class Renderer:
         heads = Strings.zip(
             len(texts),
             *('{"text":"', texts, '","start":', numerals(spans[0, firsts])),
-            *(',"end":', numerals(spans[1, lasts]), *self._places(sections, len(texts))),
+            *(',"end":', numerals(spans[1, lasts])),
+            *self._places(sections, len(texts)),
             ',"tokens":[',
         )
         tails = Strings.zip(len(texts), "]}\n")
@@ -103,7 +114,7 @@ class Renderer:
         labels = Strings.zip(count, ',"paragraph":', numerals(numbers))
         known = {0: self._about} if self._about else {}
         known |= {int(np.searchsorted(starts, k, "right")): x for k, x in sections.about.items()}
-        described = np.flatnonzero(np.isin(paragraph, list(known)))
+        described = np.flatnonzero(np.isin(paragraph, list(known)) if known else [])
         own = []
         for i in described.tolist():
             about = known[paragraph[i]]
@@ -136,11 +147,12 @@ class Renderer:
             doc, file = (members.rows(KEYS.index(key), count) for key in ("doc", "file"))
             name = syntax.members_of({"file": self._document["id"]})
             tails.append(Strings.of(["", name])[((doc < 0) & (file < 0)).astype(np.intp)])
-        further = np.setdiff1d(batch.offsets, offsets)
-        further = further[cut[further]]
-        marks = Strings.repeat(f',"{OPENS}":true', len(further)).spread(further, len(batch))
+        further = batch.offsets[:-1][cut[batch.offsets[:-1]]]
+        further = further[offsets[np.searchsorted(offsets, further)] != further]
+        mark = Strings.repeat(f',"{OPENS}":true', len(further))
+        marks = [mark.spread(further, len(batch))] if len(further) else []
         ends = Strings.zip(count, *tails, "}\n")
-        return self._lines(heads, ends, offsets, kept, batch.words, origin.spans, columns, marks)
+        return self._lines(heads, ends, offsets, kept, batch.words, origin.spans, columns, *marks)
 
     def _lines(
         self,
@@ -163,7 +175,7 @@ class Renderer:
                 glue.append("")
         forms, between = syntax.escaped(words), Strings.of([*glue, " " * SLACK])
         pool, starts, ends = pooled(pieces, len(words))
-        size = sum(len(x.data) for x in (heads, tails, kept, forms)) + int((ends - starts).sum())
+        size = sum(int(x.ends.sum() - x.starts.sum()) for x in (heads, tails, kept, forms, *pieces))
         size += len(words) * (_TOKEN_BYTES + len(between.data)) + SLACK
         if len(self._buffer) < size:
             self._buffer = np.empty(size + size // 4, np.uint8)

@@ -16,15 +16,15 @@ from simtag.formats.tables.roles import Roles, find_roles
 from simtag.formats.vertical import structure
 from simtag.formats.vertical.structure import BREAK, GLUE, OTHER, TOKEN, kind_of
 from simtag.system.files import Block, Source
+from simtag.text.appending import whole_strings
 from simtag.text.batch import Batch
-from simtag.text.strings import Strings
 
 _SAMPLE_LINES = 2000
 _LAST_BREAK = re.compile(rb"(?s).*\n(?:</(?:s|p|doc|text)>|[^\t\n]+\tSENT(?:\t[^\n]*)?)?\r?\n")
 _TAG = re.compile(r"""(<[/?!]?(?:[^\W\d]|--)(?:"[^"<]*"|[^<>"])*>)""")
 _DOCUMENT = re.compile(rf"(?mi)^\s*<(?:{'|'.join(structure.DOCUMENTS)})[\s>]")
 _SENTENCE = re.compile(r"(?i)<s(?:entence)?[\s>]")
-_NO_LEMMAS = Strings.of(["<unknown>", "@card@", "@ord@"])  # TreeTagger's.
+_NO_LEMMAS = whole_strings(["<unknown>", "@card@", "@ord@"])  # TreeTagger's.
 
 
 class Shape(NamedTuple):

@@ -19,9 +19,10 @@ ENDS_SENTENCE = {"s", "sentence", "div", *DOCUMENTS, *_PARAGRAPHS}
 
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});")
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
-_NOT_XML = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+# Compiled when first used, since every command loads this module.
+_NOT_XML = "[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]"
 # The letters that every version of XML allows in a name.
-_NOT_IN_NAME = re.compile("[^-.0-9A-Z_a-zÀ-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώЁА-яё一-龥]")
+_NOT_IN_NAME = "[^-.0-9A-Z_a-zÀ-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώЁА-яё一-龥]"
 # With the first byte of U+FFFE and U+FFFF.
 _SPECIAL = np.isin(np.arange(256), [*b"&<>\xef", *range(9), *range(11, 32)])
 
@@ -44,7 +45,7 @@ def unescaped(cells: Strings) -> Strings:
 
 
 def _escape(text: str, quote: bool = False) -> str:
-    text = html.escape(_NOT_XML.sub("\ufffd", text), quote=False)
+    text = html.escape(re.sub(_NOT_XML, "\ufffd", text), quote=False)
     return text.replace('"', "&quot;") if quote else text
 
 
@@ -61,7 +62,7 @@ def opening(name: str, about: dict[str, str]) -> str:
     """A line that begins an element. Keys are changed as far as XML needs it."""
     named: dict[str, str] = {}
     for key, value in about.items():
-        key = _NOT_IN_NAME.sub("_", key)
+        key = re.sub(_NOT_IN_NAME, "_", key)
         key = "_" + key if not key or key[0] in "-.0123456789" or key == "xmlns" else key
         while key in named:
             key += "_"
