@@ -1,5 +1,5 @@
 """The files of field linguists' tools."""
 
-from simtag.formats.field import dictionaries, elan, flextext, toolbox
+from simtag.formats.field import dictionaries, elan, flextext, lift, toolbox
 
-FORMATS = [elan.FORMAT, toolbox.FORMAT, flextext.FORMAT, *dictionaries.FORMATS]
+FORMATS = [elan.FORMAT, toolbox.FORMAT, flextext.FORMAT, lift.FORMAT, dictionaries.FORMAT]

@@ -15,6 +15,8 @@ from simtag.formats.field.interlinear import Layer, has_hyphen
 from simtag.text.hashing import Index
 from simtag.text.strings import Strings
 
+_ASTRAY = 1 / 4  # With a greater share of pieces off their columns, the others may fit by chance.
+
 
 class Line(NamedTuple):
     """One marker's pieces in all bundles."""
@@ -101,7 +103,10 @@ def link(ruler: Ruler, upper: Line, optional: Array, lower: Line, opens: Array) 
     above, below = ruler.places(upper), ruler.places(lower)
     owners = np.searchsorted(above, below, "right") - 1
     bare, astray = ~optional & ~_among(above, below), opens & ~_among(below, above)
-    fits = (count(upper, bare) == 0) | (count(lower, astray) == 0)
+    # A piece astray may be the rest of a tag with a space, if the line is in step at its end.
+    at_end = astray & (np.diff(lower.bundles, append=-1) != 0)
+    in_step = (count(lower, astray) <= _ASTRAY * count(lower, opens)) & (count(lower, at_end) == 0)
+    fits = in_step | (count(upper, bare) == 0)
     owners[~fits[lower.bundles] | (np.append(upper.bundles, -1)[owners] != lower.bundles)] = -1
     for takers in (~optional, np.ones(len(above), bool)):
         agree = count(upper, takers) == count(lower, opens)

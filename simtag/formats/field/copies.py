@@ -9,7 +9,9 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats.base import Columns, Results, Writing
 from simtag.text.batch import Batch
-from simtag.text.strings import Strings, byte_array
+from simtag.text.strings import Strings, byte_array, offsets_of
+
+_FEW = 100  # So few edits are written one by one, which spares a second copy of the file.
 
 
 class Edits(NamedTuple):
@@ -42,27 +44,35 @@ def write(results: Results, stream: IO[bytes], writing: Writing) -> None:
     for batch, columns in results:
         data, edits, encode = batch.original
         # Columns that are no guesses came from this very file, which needs nothing added.
-        data = _edited(data, edits(batch, columns)) if writing.guessed and len(batch) else data
-        stream.write(encode(data) if encode else data.data)
+        pieces = _edited(data, edits(batch, columns)) if writing.guessed and len(batch) else [data]
+        for piece in [encode(np.concatenate(pieces))] if encode else pieces:
+            stream.write(piece if isinstance(piece, bytes) else piece.data)
 
 
-def _edited(data: Array, edits: Sequence[Edits]) -> Array:
+def _edited(data: Array, edits: Sequence[Edits]) -> list[Array]:
     """Insertions at one place keep their order, and come before a removal that begins there."""
     edits = [*edits, Edits.one(len(data), len(data), "")]
     starts, ends = (np.concatenate([edit[side] for edit in edits]) for side in (0, 1))
-    texts, order = chained([edit.texts for edit in edits]), np.lexsort((ends, starts))
+    order = np.lexsort((ends, starts))
     resumed = np.append(0, ends[order][:-1])
     kept = Strings(data, resumed, np.maximum(resumed, starts[order]))
-    return Strings.zip(len(order), kept, texts[order]).data
+    if len(order) > _FEW:
+        return [Strings.zip(len(order), kept, _chained([x.texts for x in edits])[order]).data]
+    texts = [text for edit in edits for text in _views(edit.texts)]
+    return [x for pair in zip(_views(kept), order, strict=True) for x in (pair[0], texts[pair[1]])]
 
 
-def chained(parts: Sequence[Strings]) -> Strings:
+def _views(texts: Strings) -> list[Array]:
+    return [texts.data[start:end] for start, end in zip(texts.starts, texts.ends, strict=True)]
+
+
+def _chained(parts: Sequence[Strings]) -> Strings:
     """Unlike `Strings.chain`, this takes strings with line breaks."""
-    shifts = np.cumsum([0, *(len(part.data) for part in parts)])
+    shifted = list(zip(parts, offsets_of([len(part.data) for part in parts]), strict=False))
     return Strings(
         np.concatenate([part.data for part in parts]),
-        np.concatenate([part.starts + shift for part, shift in zip(parts, shifts, strict=False)]),
-        np.concatenate([part.ends + shift for part, shift in zip(parts, shifts, strict=False)]),
+        np.concatenate([part.starts + shift for part, shift in shifted]),
+        np.concatenate([part.ends + shift for part, shift in shifted]),
     )
 
 

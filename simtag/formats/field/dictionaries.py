@@ -1,24 +1,21 @@
-"""LIFT and Toolbox dictionaries as word lists: each form of an entry with each category."""
+"""Dictionaries as word lists, with each form of an entry in each category; and those of Toolbox."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import partial
 
 import numpy as np
 
-from simtag.formats import markup
+from logdice.compiled import Array
 from simtag.formats.base import CERTAIN, UNLIKE, Format, Reading
 from simtag.formats.field import fields, interlinear
 from simtag.formats.field.fields import Fields
+from simtag.formats.field.interlinear import Layer
 from simtag.system import limits
 from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 from simtag.text.batch import Batch
-from simtag.text.strings import Strings
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element
+from simtag.text.hashing import Index, combine
+from simtag.text.strings import Strings, ranges
 
 # The markers of the Multi-Dictionary Formatter, and others that projects often use.
 _HEADWORDS, _CATEGORIES = "lx lex lexeme hw", "ps pos p cat pn"
@@ -27,82 +24,38 @@ _SUBENTRY, _MAIN_ENTRY = "se", "mn"
 _HOMONYM_NUMBER = re.compile(r"(?<=[^\d\s])[ _]?\d$")
 
 
-@dataclass
-class _Entry:
-    forms: list[str]
-    tags: list[str] = field(default_factory=list)
-    key: str = ""
-    mains: list[str] = field(default_factory=list)  # The keys of those that it is a variant of.
+def _matches(wanted: Array, owners: Array) -> tuple[Array, Array]:
+    """All pairs of a position in `wanted` and one in `owners` that hold the same number."""
+    order = np.argsort(owners, kind="stable")
+    starts, ends = (np.searchsorted(owners[order], wanted, side) for side in ("left", "right"))
+    return np.repeat(np.arange(len(wanted)), ends - starts), order[ranges(starts, ends - starts)]
 
 
-def _batch(name: str, entries: Iterable[_Entry], understood: dict[str, str]) -> Batch:
-    """A variant with no category of its own has those of its main entry."""
-    entries, by_key = list(entries), dict[str, list[str]]()
-    for entry in entries:
-        entry.tags = [tag for tag in entry.tags if not interlinear.UNKNOWN.fullmatch(tag)]
-        by_key.setdefault(entry.key, []).extend(entry.tags)
-    pairs = {
-        (form, tag): None
-        for entry in entries
-        for tag in entry.tags or [tag for key in entry.mains for tag in by_key.get(key, ())]
-        for form in entry.forms
-        if form and len(form.encode()) <= limits.TOKEN_BYTES
-    }
-    if not pairs:
+def word_list(
+    name: str, forms: Layer, tags: Layer, links: tuple[Array, Array], understood: dict[str, str]
+) -> Batch:
+    """The owners are entries. `links` are variants and their main entries, whose tags they get."""
+    tags = tags.where(~interlinear.unknown(tags.values))
+    variants, mains = (x[~np.isin(links[0], tags.owners)] for x in links)
+    heirs, inherited = _matches(mains, tags.owners)
+    tags = Layer.chain([tags, Layer(tags.values[inherited], variants[heirs])])
+    forms = forms.where((forms.values.lengths > 0) & (forms.values.lengths <= limits.TOKEN_BYTES))
+    of_forms, of_tags = _matches(forms.owners, tags.owners)
+    words, names = forms.values[of_forms], tags.values[of_tags]
+    firsts = Index().add(combine(words.hashes(), names.hashes()))[1]
+    if not len(firsts):
         raise SimtagError(f"{name}: no entry has both a form and a category; check the file")
-    forms, tags = (Strings.of(column) for column in zip(*pairs, strict=True))
-    return Batch(
-        forms, np.arange(len(forms) + 1), {"tag": tags}, names=[name], understood=understood
-    )
-
-
-def _lift_entry(entry: "_Element", affixes: bool) -> _Entry:
-    """Affixes are no words, and their category is that of what they attach to."""
-    found = _Entry([], key=entry.get("id", ""))
-    senses: list[_Element] = []
-    is_affix = False
-    for child in entry:
-        if child.tag in ("lexical-unit", "citation", "variant"):
-            for form in child.iterchildren("form"):
-                if "audio" not in form.get("lang", ""):
-                    text = "".join(
-                        str(x) for part in form.iterchildren("text") for x in part.itertext()
-                    )
-                    found.forms.append(" ".join(text.split()))
-        if child.tag == "sense":
-            senses += child.iter("sense", "subsense")
-        elif child.tag == "trait" and child.get("name") == "morph-type":
-            is_affix = child.get("value", "").endswith("fix")
-        elif (child.tag == "variant" and child.get("ref")) or (
-            child.tag == "relation" and child.find("trait[@name='variant-type']") is not None
-        ):
-            found.mains.append(child.get("ref", ""))
-    infos = (info for sense in senses for info in sense.iterchildren("grammatical-info"))
-    found.tags = [" ".join(info.get("value", "").split()) for info in infos]
-    if is_affix and not affixes:
-        found.forms = []
-    return found
-
-
-def lift_entries(source: Source, reading: Reading) -> Batch:
-    entries = []
-    for element in markup.finished(source.name, source.raw, ["entry"]):
-        if not element.get("dateDeleted"):
-            entries.append(_lift_entry(element, reading.unit == "morpheme"))
-        element.clear()
-    return _batch(source.name, entries, {"entries": str(len(entries))})
+    offsets, columns = np.arange(len(firsts) + 1), {"tag": names[firsts]}
+    return Batch(words[firsts], offsets, columns, names=[name], understood=understood)
 
 
 def is_toolbox(source: Source) -> bool:
     markers = [x for x in fields.first_markers(source) if not x.startswith("_")]
+    if not markers or {"tx", "ref"} <= {*markers} or {"tx", "mb"} <= {*markers} - {markers[0]}:
+        return markers[:1] == ["lx"]
     header = source.head.lstrip().partition("\n")[0].lower()
-    named = header.startswith("\\_sh") and re.search("mdf|dic|lex", header) and "text" not in header
-    keys = {*_HEADWORDS.split()}
-    return bool(
-        named
-        or keys & {*markers[:1]}
-        or (keys & {*markers} and not {"tx", "t", "ref"} & {*markers})
-    )
+    named = re.match(r"\\_sh(?!.*text).*(?:mdf|dic|lex)", header)
+    return bool(named or {*_HEADWORDS.split()} & {*markers[: 1 if "t" in markers else None]})
 
 
 def toolbox_entries(source: Source, reading: Reading) -> Batch:
@@ -116,38 +69,31 @@ def toolbox_entries(source: Source, reading: Reading) -> Batch:
     if category is None:
         raise file.choice("no marker has a usual name for categories", "tag")
     variants = [x for x in file.usual(_VARIANTS) if x not in (headword, category)]
-    wanted = file.named(headword, category, _SUBENTRY, _MAIN_ENTRY, *variants)
-    entries, count = [_Entry([])], 0
-    for kind, value in zip(file.kinds[wanted].tolist(), file.values(wanted).tolist(), strict=True):
-        marker = file.markers[kind]
-        if marker in (headword, _SUBENTRY):
-            entries.append(_Entry([value], key=value))
-            count += marker == headword
-        elif marker == category:
-            entries[-1].tags += re.split(r" ?[;,] ?", value)
-        elif marker == _MAIN_ENTRY:
-            entries[-1].mains += [value, _HOMONYM_NUMBER.sub("", value)]
-        else:
-            entries[-1].forms += re.split(r" ?[;,] ?", value)
-    understood = {"entries": str(count), "headword marker": headword, "tag marker": category}
-    return _batch(
-        source.name, entries, understood | {"variant markers": ", ".join(variants) or "-"}
+    heads = file.named(headword, _SUBENTRY)
+    headwords = Layer(file.values(heads), np.arange(len(heads)))
+
+    def listed(*markers: str) -> Layer:
+        """The values, of which a field may have several, with their entries."""
+        own = file.named(*markers)
+        parts = [re.split(r" ?[;,] ?", value) for value in file.values(own).tolist()]
+        owners = np.repeat(np.searchsorted(heads, own) - 1, np.array([len(x) for x in parts], int))
+        return Layer(Strings.of([value for part in parts for value in part]), owners).filled()
+
+    mains = listed(_MAIN_ENTRY)
+    keys_of = (x.values.map(partial(_HOMONYM_NUMBER.sub, "")).hashes() for x in (mains, headwords))
+    links = _matches(*keys_of) if len(mains.owners) else (mains.owners, mains.owners)
+    understood = {"entries": str(len(file.named(headword))), "headword marker": headword}
+    understood |= {"tag marker": category, "variant markers": ", ".join(variants) or "-"}
+    forms = Layer.chain([headwords, listed(*variants)])
+    return word_list(
+        source.name, forms, listed(category), (mains.owners[links[0]], links[1]), understood
     )
 
 
-FORMATS = [
-    Format(
-        "lift",
-        (".lift",),
-        "[A dictionary](field.md#dictionaries) from FLEx or WeSay; a word list",
-        recognise=lambda source, reading: CERTAIN if markup.root_name(source) == "lift" else UNLIKE,
-        entries=lift_entries,
-    ),
-    Format(
-        "toolbox-dictionary",
-        (),
-        "[A dictionary](field.md#dictionaries) from Toolbox, told by its markers; a word list",
-        recognise=lambda source, reading: CERTAIN if is_toolbox(source) else UNLIKE,
-        entries=toolbox_entries,
-    ),
-]
+FORMAT = Format(
+    "toolbox-dictionary",
+    (),
+    "[A dictionary](field.md#dictionaries) from Toolbox, told by its markers; a word list",
+    recognise=lambda source, reading: CERTAIN if is_toolbox(source) else UNLIKE,
+    entries=toolbox_entries,
+)

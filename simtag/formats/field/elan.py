@@ -1,6 +1,7 @@
 """ELAN's annotation files."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -40,7 +41,7 @@ class _Gathered:
         self.ids += ids or [""] * len(firsts)
         self.speakers += [tier.who] * len(firsts)
         self.times.append(tier.times[0, firsts])
-        self.lines.append(tier.file.xml.lines[tier.annotations[firsts]])
+        self.lines.append(tier.file.xml.lines(tier.annotations[firsts]))
         self.utterances.add(tier, firsts)
         return number
 
@@ -137,27 +138,27 @@ class _Gathered:
 
 
 def _understood(roles: Roles, speeches: list[Speech]) -> dict[str, str]:
-    used: dict[str, list[Tier | None]] = {
+    guesses = [x for x in roles.file.all if x.is_ours and roles.role.get(x, "other") == "other"]
+    used: dict[str, Sequence[Tier | None]] = {
         "text tier": [x.text for x in speeches],
         "word tier": [x.words for x in speeches],
         "morpheme tier": [x.morphemes for x in speeches],
         "tag tier": [tier for x in speeches for tier in (x.tags, x.morpheme_tags)],
         "lemma tier": [x.lemmas for x in speeches],
-        "guesses, not read": [x for x in roles.file.all if x.is_ours and x not in roles.role],
+        interlinear.GUESSES: guesses,
     }
-    used["guesses, not read"] += [
-        x for x, role in roles.role.items() if x.is_ours and role == "other"
-    ]
     names = {key: [tier.name for tier in tiers if tier] for key, tiers in used.items()}
     names["speakers"] = [tier.who for x in speeches if (tier := x.words or x.text) and tier.who]
     facts = {key: ", ".join(dict.fromkeys(found)) for key, found in names.items() if found}
-    if "tag tier" not in facts and interlinear.wants_tags(roles.reading):
-        listed = roles.listing(roles.file.all)
-        facts[interlinear.NO_TAGS] = f"if a tier has them, give --tier tag=NAME; there are {listed}"
+    file, reading = roles.file, roles.reading
+    if "tag tier" not in facts and interlinear.wants_tags(reading):
+        guessed = next((x.name for x in guesses if x.name.startswith("pos")), "")
+        listed = roles.listing(file.all)
+        facts[interlinear.NO_TAGS] = interlinear.no_tags(
+            file.name, reading, "--tier", guessed, listed
+        )
         if "tag" in roles.asked:
-            log.warning(
-                "%s: no tier %r tags its words.", roles.file.name, roles.reading.tiers["tag"]
-            )
+            log.warning("%s: no tier %r tags its words.", file.name, reading.tiers["tag"])
     return facts
 
 

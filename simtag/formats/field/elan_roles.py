@@ -61,12 +61,14 @@ class Roles:
             if len(tier) and (tier in wanted or tier not in file.stale)
         }
 
+    def _called(self, name: str) -> list[Tier]:
+        exact = [x for x in self.file.all if name in (x.id, x.name)]
+        return exact or [x for x in self.file.all if name.lower() in (x.id.lower(), x.name.lower())]
+
     def _named(self, role: str, name: str) -> list[Tier]:
         for names in ([name], [part.strip() for part in name.split(",")]):
-            for key in (str, str.casefold):
-                keys = {key(name) for name in names}
-                if tiers := [x for x in self.file.all if {key(x.id), key(x.name)} & keys]:
-                    return tiers
+            if tiers := [tier for part in names for tier in self._called(part)]:
+                return tiers
         if role in ("text", "word") or not self.file.all:
             raise self.choice(f"no tier is called {name!r}", role, self.file.all)
         return []  # Some files of a corpus may have no analysis yet.

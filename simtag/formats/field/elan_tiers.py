@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.field import copies, outline
-from simtag.formats.field.outline import Outline
+from simtag.formats.field import copies
+from simtag.formats.field.elements import Elements, numbers
 from simtag.system.errors import SimtagError, error_at
 from simtag.system.files import Source
 from simtag.text.hashing import Index
@@ -164,12 +164,12 @@ def _carried(values: Array) -> Array:
 class Tiers:
     def __init__(self, source: Source) -> None:
         self.name = source.name
-        self.xml = xml = Outline(source, _ELEMENTS)
+        self.xml = xml = Elements(source, _ELEMENTS)
         if not len(xml.named("HEADER", under=xml.named("ANNOTATION_DOCUMENT"))):
             raise SimtagError(f"{self.name}: this is no ELAN file; save it from ELAN as .eaf")
         slots, self.slots = xml.named("TIME_SLOT"), Index()
         firsts = self.slots.add(xml.attribute(slots, "TIME_SLOT_ID").hashes())[1]
-        self.slot_times = np.append(outline.numbers(xml.attribute(slots[firsts], "TIME_VALUE")), -1)
+        self.slot_times = np.append(numbers(xml.attribute(slots[firsts], "TIME_VALUE")), -1)
         self.properties = self.by("PROPERTY", "NAME")
         self.types = self.by("LINGUISTIC_TYPE", "LINGUISTIC_TYPE_ID")
         kinds = xml.label(np.array([*self.types.values()], int), "CONSTRAINTS")
@@ -204,5 +204,5 @@ class Tiers:
         return [tier for tier in self.all if tier not in needed]
 
     def damaged(self, element: int, problem: str) -> SimtagError:
-        line = int(self.xml.lines[element])
+        line = int(self.xml.lines(np.array([element]))[0])
         return error_at(self.name, line, f"{problem}; open the file in ELAN and save it again")

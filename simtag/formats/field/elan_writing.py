@@ -7,13 +7,13 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.base import Columns
-from simtag.formats.field import copies, outline
+from simtag.formats.field import copies
 from simtag.formats.field.copies import Edits
 from simtag.formats.field.elan_tiers import ASSOCIATION, CHECKSUMS, SUBDIVISION, Tier, Tiers
+from simtag.formats.field.elements import escape, numbers
 from simtag.formats.field.interlinear import Origins
-from simtag.formats.field.outline import escape, escaped
 from simtag.text.batch import Batch
-from simtag.text.strings import Strings
+from simtag.text.strings import Strings, byte_array
 
 _LAST_ID = "lastUsedAnnotationId"
 _TYPES = {ASSOCIATION: "simtag-tag", SUBDIVISION: "simtag-word"}
@@ -31,12 +31,17 @@ class Anchors:
 
     def by_tier(self, items: Array) -> Iterator[tuple[Tier, Array, Strings]]:
         """For each tier, which of these items it holds, and their annotations' ids. -1 is none."""
-        numbers, first = np.append(self.order, -1)[items], 0
+        added, first = np.append(self.order, -1)[items], 0
         for tier, positions in self._parts:
-            own = np.flatnonzero((numbers >= first) & (numbers < first + len(positions)))
+            own = np.flatnonzero((added >= first) & (added < first + len(positions)))
             if len(own):
-                yield tier, own, tier.ids[positions[numbers[own] - first]]
+                yield tier, own, tier.ids[positions[added[own] - first]]
             first += len(positions)
+
+
+def _ids(first: int, size: int) -> Strings:
+    text = "a%d\n" * size % tuple(range(first, first + size))
+    return Strings.lines(byte_array(text.encode()))
 
 
 class _NewTiers:
@@ -47,10 +52,10 @@ class _NewTiers:
         self.sums: list[str] = []
         self.constraints: dict[str, None] = {}
         # The numbers of replaced annotations are used again, so that a second run changes nothing.
-        declared = int(outline.numbers(file.setting(_LAST_ID)).max(initial=0))
-        freed = np.concatenate([[], *(outline.numbers(tier.ids) for tier in stale)])
+        declared = int(numbers(file.setting(_LAST_ID)).max(initial=0))
+        freed = np.concatenate([[], *(numbers(tier.ids) for tier in stale)])
         declared = int(freed.min()) - 1 if len(freed) and declared == freed.max() else declared
-        self.last = max(declared, *(int(outline.numbers(x.ids).max(initial=0)) for x in self.kept))
+        self.last = max(declared, *(int(numbers(x.ids).max(initial=0)) for x in self.kept))
 
     def line(self, depth: int, text: str) -> str:
         return f"{self.file.xml.newline}{'    ' * depth}{text}"
@@ -67,7 +72,7 @@ class _NewTiers:
         self.taken.add(name)
         self.constraints[constraint] = None
         self.sums.append(copies.checksum(values))
-        ids = Strings.of([f"a{n}" for n in range(self.last + 1, self.last + 1 + len(refs))])
+        ids = _ids(self.last + 1, len(refs))
         self.last += len(refs)
         links: Strings | str = ""
         if constraint == SUBDIVISION:
@@ -82,7 +87,7 @@ class _NewTiers:
             refs,
             links,
             '">' + self.line(4, "<ANNOTATION_VALUE>"),
-            escaped(values),
+            values.map(escape),
             "</ANNOTATION_VALUE>"
             + self.line(3, "</REF_ANNOTATION>")
             + self.line(2, "</ANNOTATION>"),
@@ -96,7 +101,7 @@ class _NewTiers:
         return name, ids
 
     def _bytes(self, line: str) -> Array:
-        return np.frombuffer(self.line(1, line).encode(), np.uint8)
+        return byte_array(self.line(1, line).encode())
 
     def add_columns(self, like: Tier, parent: str, refs: Strings, columns: Columns) -> None:
         for name, values in columns.items():
@@ -118,7 +123,7 @@ class _NewTiers:
         end = xml.inner_ends[header]
         if end == xml.ends[header]:  # It was written as <HEADER/>.
             return [*edits, Edits.one(end - 2, end, f">{added}{self.line(1, '</HEADER>')}")]
-        end = xml.space_before(np.array([end])).starts[0]
+        end = xml.indents(np.array([header]), closing=True).starts[0]
         return [*edits, Edits.one(end, end, added)]
 
     def edits(self) -> list[Edits]:
@@ -133,12 +138,15 @@ class _NewTiers:
             if _TYPES[constraint] not in self.file.types
         ]
         missing = (name for name in self.constraints if name not in declared)
-        constraints = "".join(self.line(1, f'<CONSTRAINT STEREOTYPE="{x}"/>') for x in missing)
+        constraints = "".join(
+            self.line(1, f'<CONSTRAINT DESCRIPTION="{x.replace("_", " ")}" STEREOTYPE="{x}"/>')
+            for x in missing
+        )
         tiers_end = xml.ends[self.file.all[-1].element]
         end = xml.ends[xml.named("TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE", "CONSTRAINT")[-1]]
         return [
             *self._header({_LAST_ID: str(self.last), CHECKSUMS: " ".join(self.sums)}),
-            Edits.one(tiers_end, tiers_end, np.concatenate(self.parts + types)),
+            *(Edits.one(tiers_end, tiers_end, part) for part in self.parts + types),
             Edits.one(end, end, constraints),
         ]
 

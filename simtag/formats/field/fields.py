@@ -16,6 +16,7 @@ from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 from simtag.text.strings import Strings, byte_array, ranges
 
+_AFTER_A_TITLE = re.compile(r"(?:[^\\\n]*\n){1,9}\\(?:_sh|id|ref|lx) ")
 ROLES = ("text", "morpheme", "tag", "lemma")
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
@@ -25,8 +26,8 @@ _MARKS = {
 
 
 def first_markers(source: Source) -> list[str]:
-    """Those at the start of a file that begins with one, unless it is scripture."""
-    if not source.head.lstrip().startswith("\\"):
+    """Those at the start of a file that is made of fields, unless it is scripture."""
+    if not source.head.lstrip().startswith("\\") and not _AFTER_A_TITLE.match(source.head):
         return []
     markers = re.findall(r"^\\(\S+)", source.head, re.MULTILINE)
     is_scripture = {"c", "v"} <= {*markers} and not {"tx", "mb", "lx"} & {*markers}

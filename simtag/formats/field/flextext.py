@@ -1,6 +1,5 @@
 """Interlinear texts from FieldWorks Language Explorer. Its guesses are not annotation."""
 
-from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -8,10 +7,10 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats import markup
 from simtag.formats.base import CERTAIN, UNLIKE, Columns, Format, Jobs, Reading
-from simtag.formats.field import copies, interlinear, outline
+from simtag.formats.field import copies, interlinear
 from simtag.formats.field.copies import Edits
+from simtag.formats.field.elements import Elements, escape, numbers, one_of
 from simtag.formats.field.interlinear import Interlinear, Layer, Origins
-from simtag.formats.field.outline import Outline, escape, escaped
 from simtag.system.errors import SimtagError, log
 from simtag.system.files import Source
 from simtag.text.batch import Batch
@@ -19,22 +18,17 @@ from simtag.text.strings import Strings
 
 _ELEMENTS = "interlinear-text phrases phrase words word morphemes morph item language".split()
 _GUESS = "guessByStatisticalAnalysis"  # The schema's status for what simtag adds.
-_BOUND = ("fix", "clitic")  # The endings of the morph types that are no stems.
-
-
-def _one_of(values: Strings, wanted: Collection[str]) -> Array:
-    hashes = values.hashes()
-    return np.asarray(np.any([hashes == x for x in Strings.of(list(wanted)).hashes()], axis=0))
 
 
 class _File:
     def __init__(self, source: Source, reading: Reading) -> None:
         self.name, self.reading = source.name, reading
-        self.xml = xml = Outline(source, _ELEMENTS)
+        self.xml = xml = Elements(source, _ELEMENTS)
         if not len(xml.named("interlinear-text")):
             raise SimtagError(f"{self.name}: holds no FLEx text; export it again as FLExText")
         self.all_items = xml.named("item")
-        self.types = xml.attribute(self.all_items, "type").hashes()
+        types, self.types = xml.attribute(self.all_items, "type").distinct()
+        self.type_numbers = {types.at(i): i for i in range(len(types))}
         # Some exports call a phrase a word.
         self.phrases = xml.named("phrase", "word", under=xml.named("phrases"))
         self.lists = xml.named("words", under=self.phrases)
@@ -44,7 +38,7 @@ class _File:
 
     def items(self, type: str, parents: Array) -> tuple[Array, Array]:
         """The items of this type, and the position of each one's parent among `parents`."""
-        items = self.all_items[self.types == Strings.of([type]).hashes()[0]]
+        items = self.all_items[self.types == self.type_numbers.get(type, -1)]
         owners = self.xml.among(parents, self.xml.parents[items]) if len(items) else items
         return items[owners >= 0], owners[owners >= 0]
 
@@ -64,16 +58,16 @@ class _File:
 
     def _in_one_system(self, systems: Strings, role: str) -> Array:
         """The one asked for, or used so far, or else the one that most items have."""
-        distinct, numbers = systems.distinct()
-        names, key = distinct.tolist(), f"writing system of {role}s"
-        fullest = names[np.bincount(numbers).argmax()]
+        distinct, which = systems.distinct()
+        names, key = [*map(distinct.at, range(len(distinct)))], f"writing system of {role}s"
+        fullest = names[np.bincount(which).argmax()]
         wishes = (self.reading.tiers.get(role), self.understood.get(key), fullest)
         chosen = next(name for name in wishes if name in names)
         self.understood.setdefault(key, chosen)
-        return np.asarray(numbers == names.index(chosen))
+        return np.asarray(which == names.index(chosen))
 
     def approved(self, elements: Array) -> Array:
-        return _one_of(self.xml.attribute(elements, "analysisStatus"), ["", "humanApproved"])
+        return one_of(self.xml.attribute(elements, "analysisStatus"), "", "humanApproved")
 
     def first(self, type: str, parents: Array, role: str | None = None) -> Strings:
         """One value for each parent, which may be empty."""
@@ -103,8 +97,7 @@ class _File:
         )
         kept = (pieces.values.lengths > 0) & (pieces.owners >= 0)
         self.morphs, pieces = self.morphs[kept], pieces.where(kept)
-        kinds, numbers = xml.attribute(self.morphs, "type").distinct()
-        bound = [kinds.at(i).endswith(_BOUND) for i in range(len(kinds))]
+        types = xml.attribute(self.morphs, "type")
         analyses = xml.named("morphemes", under=self.words)
         guessed = np.zeros(len(self.words), bool)
         guessed[xml.among(self.words, xml.parents[analyses[~self.approved(analyses)]])] = True
@@ -112,20 +105,20 @@ class _File:
         return Interlinear(
             self.name,
             self._about(),
-            xml.lines[self.phrases],
+            xml.lines(self.phrases),
             self._texts(),
             words,
             uncut,
             tags.where(~guessed[tags.owners]),
             morphemes=pieces,
             morpheme_tags=inner.where(~guessed[pieces.owners[inner.owners]]),
-            bound=np.array(bound, bool)[numbers],
+            bound=types.contains("fix") | types.contains("clitic"),
             punctuation=self.is_mark,
             understood=self.understood,
         )
 
     def _about(self) -> list[dict[str, str]]:
-        times = outline.numbers(self.xml.attribute(self.phrases, "begin-time-offset"))
+        times = numbers(self.xml.attribute(self.phrases, "begin-time-offset"))
         return interlinear.described(
             id=self.first("segnum", self.phrases).tolist(),
             speaker=self.xml.label(self.phrases, "speaker"),
@@ -143,7 +136,7 @@ class _File:
     def _tag_system(self) -> str:
         """That of the file's own tags, or else its first that is not the language studied."""
         languages = self.xml.named("language")
-        others = languages[~_one_of(self.xml.attribute(languages, "vernacular"), ["true", "1"])]
+        others = languages[~one_of(self.xml.attribute(languages, "vernacular"), "true", "1")]
         usual = [*self.xml.label(others, "lang"), "en"][0]
         return self.understood.get("writing system of tags", escape(usual))
 
@@ -151,11 +144,11 @@ class _File:
         """A new item for each parent whose own is missing, empty or an earlier guess."""
         xml, system = self.xml, self._tag_system()
         items, owners = self.items(type, parents)
-        stale = _one_of(xml.attribute(items, "analysisStatus"), [_GUESS])
+        stale = one_of(xml.attribute(items, "analysisStatus"), _GUESS)
         empty = xml.text(items).lengths == 0
         free = np.ones(len(parents), bool)
         free[owners[~stale & ~empty]] = False
-        old = items[free[owners] & (stale | _one_of(xml.attribute(items, "lang"), [system]))]
+        old = items[free[owners] & (stale | one_of(xml.attribute(items, "lang"), system))]
         # The new item follows the last child, and is set off as the first child is.
         parents, firsts = parents[free], parents[free] + 1
         children = np.flatnonzero(xml.among(parents, xml.parents) >= 0)
@@ -170,7 +163,7 @@ class _File:
         xml, system = self.xml, self.understood["writing system of words"]
         marks = forms.map(lambda form: "txt" if any(map(str.isalnum, form)) else "punct")
         guesses = _item("pos", self._tag_system(), tags, _GUESS)
-        guesses.ends = np.where(_one_of(marks, ["txt"]), guesses.ends, guesses.starts)
+        guesses.ends = np.where(one_of(marks, "txt"), guesses.ends, guesses.starts)
         words = Strings.zip(len(forms), "<word>", _item(marks, system, forms), guesses, "</word>")
         words, phrases = copies.grouped(words, phrases)
         items, owners = self.items("txt", self.phrases)
@@ -196,8 +189,9 @@ class _File:
 
 
 def _item(type: Strings | str, system: str, values: Strings, status: str = "") -> Strings:
+    system = system.replace('"', "&quot;")  # It is as written, perhaps between apostrophes.
     rest = f'" lang="{system}" analysisStatus="{status}">' if status else f'" lang="{system}">'
-    return Strings.zip(len(values), '<item type="', type, rest, escaped(values), "</item>")
+    return Strings.zip(len(values), '<item type="', type, rest, values.map(escape), "</item>")
 
 
 def _parse(source: Source, reading: Reading) -> Batch:

@@ -12,16 +12,16 @@ from logdice.compiled import Array
 from simtag.formats import passages
 from simtag.formats.base import CHOICES, OR, PLACE, Reading
 from simtag.system import limits
-from simtag.system.errors import SimtagError
+from simtag.system.errors import SimtagError, log
 from simtag.text.batch import Batch, Sections
 from simtag.text.strings import Strings
 
 PUNCTUATION = "PUNCT"
 # Keys of `Batch.understood`. `info` adds up the counts over files.
-NO_TAGS = "no tags"
-COUNTS = ("entries", "punctuation marks", "morphemes", "tagged by their stem")
+NO_TAGS, GUESSES = "no tags", "guesses, not read"
+COUNTS = ("entries", "punctuation marks", "morphemes", "with their own tag", "tagged by their stem")
 # How the tools and their users say that a category is not known.
-UNKNOWN = re.compile(r"[-=]?(?:\?+|\*+|_|<[^<>]*\s[^<>]*>|)[-=]?")
+_UNKNOWN = re.compile(r"[-=]?(?:\?+|\*+|_|<[^<>\s]*\s[^<>]*>|)[-=]?")
 _AFFIX_TAG = re.compile(r"(?i)(?:[sp]fx|suf|pref|affix|infix|(?:en|pro)?clit).*")
 _JOINT = re.compile(r"(?<=[^-=])[-=](?=[^-=])")
 
@@ -83,15 +83,19 @@ def has_hyphen(values: Strings, side: int) -> Array:
     return np.asarray(((first == ord("-")) | (first == ord("="))) & (values.lengths > 0))
 
 
+def unknown(tags: Strings) -> Array:
+    distinct, numbers = tags.distinct()
+    return np.array([bool(_UNKNOWN.fullmatch(tag)) for tag in distinct.tolist()], bool)[numbers]
+
+
 def _known(tags: Layer, forms: Strings) -> Layer:
     """Some tagsets tag a question mark as itself."""
     if not len(tags.owners):
         return tags
-    distinct, numbers = tags.values.distinct()
-    unknown = np.array([bool(UNKNOWN.fullmatch(tag)) for tag in distinct.tolist()])[numbers]
-    doubted = np.flatnonzero(unknown)
-    unknown[doubted] = tags.values[doubted].hashes() != forms[tags.owners[doubted]].hashes()
-    return tags.where(~unknown)
+    lacking = unknown(tags.values)
+    doubted = np.flatnonzero(lacking)
+    lacking[doubted] = tags.values[doubted].hashes() != forms[tags.owners[doubted]].hashes()
+    return tags.where(~lacking)
 
 
 def _settled(values: Layer, count: int) -> tuple[Strings, Strings]:
@@ -135,14 +139,14 @@ def _within(pair: str) -> str:
     return OR.join(sorted({part for part in parts if not _AFFIX_TAG.fullmatch(part)} or {*parts}))
 
 
-def _tags(text: Interlinear, by_morpheme: bool) -> tuple[Layer, int]:
-    """The tags of the words and then the morphemes, and how many words have their stem's."""
+def _tags(text: Interlinear, by_morpheme: bool) -> tuple[Layer, tuple[int, int]]:
+    """Of the words and then the morphemes; and how many words have their own, or a stem's."""
     count = len(text.words.owners)
     own = _known(text.tags, text.words.values)
     inner = _known(text.morpheme_tags, text.morphemes.values)
     layers, lacking = [own], np.ones(count, bool)
     lacking[own.owners] = False
-    by_stem = 0
+    with_own, by_stem = count - int(lacking.sum()), 0
     if len(inner.owners) and by_morpheme:
         layers.append(Layer(inner.values, inner.owners + count))
     elif len(inner.owners):
@@ -153,13 +157,13 @@ def _tags(text: Interlinear, by_morpheme: bool) -> tuple[Layer, int]:
         lacking[layers[-1].owners[layers[-1].owners < count]] = False
         marks = np.flatnonzero(text.punctuation & lacking)
         layers.append(Layer(Strings.repeat(PUNCTUATION, len(marks)), marks))
-    return Layer.chain(layers), by_stem
+    return Layer.chain(layers), (with_own if by_stem else 0, by_stem)
 
 
 def _given(text: Interlinear, by_morpheme: bool) -> tuple[Batch, Origins]:
     """The file's own words, or their morphemes. A word that has none stays whole."""
     forms, count = text.words.values, len(text.words.owners)
-    tags, by_stem = _tags(text, by_morpheme)
+    tags, sources = _tags(text, by_morpheme)
     words = items = np.arange(count)
     if by_morpheme:
         whole = np.flatnonzero(np.bincount(text.morphemes.owners, minlength=count) == 0)
@@ -176,7 +180,7 @@ def _given(text: Interlinear, by_morpheme: bool) -> tuple[Batch, Origins]:
     utterances = text.words.owners[words]
     offsets = np.flatnonzero(np.diff(utterances, prepend=-1, append=-2))
     marks = 0 if text.punctuation is None else np.count_nonzero(text.punctuation)
-    counts = zip(COUNTS[1:], (marks, len(text.morphemes.owners), by_stem), strict=True)
+    counts = zip(COUNTS[1:], (marks, len(text.morphemes.owners), *sources), strict=True)
     batch = Batch(forms[items], offsets, columns, None if by_morpheme else text.glued)
     batch.understood = {name: str(number) for name, number in counts if number}
     return batch, Origins(utterances, words, np.where(items < count, -1, items - count))
@@ -286,6 +290,16 @@ def check_roles(option: str, given: Mapping[str, str], roles: Sequence[str]) -> 
         if role not in roles or not name:
             typed = f"{role}={name}" if role else name
             raise SimtagError(f"{option} {typed}: write ROLE=NAME, with one of {', '.join(roles)}")
+
+
+def no_tags(name: str, reading: Reading, option: str, guesses: str, listed: str) -> str:
+    """The advice for a file in which no tags were found."""
+    if not guesses:
+        return f"if they are among these, give {option} tag=NAME: {listed}"
+    advice = f"simtag's own guesses are not read; to have them read, give {option} tag={guesses}"
+    if not reading.annotated and not reading.written_back:
+        log.warning("%s: %s.", name, advice)
+    return advice
 
 
 def wants_tags(reading: Reading) -> bool:

@@ -168,14 +168,14 @@ class _Text:
     def _report(self) -> None:
         file, guessed = self.file, self.bundles.guessed
         self.understood["columns counted in"] = self.ruler.unit
-        if guessed.any():
-            names = (file.markers[kind] for kind in np.unique(file.kinds[guessed]).tolist())
-            self.understood["guesses, not read"] = ", ".join(names)
+        names = [file.markers[kind] for kind in np.unique(file.kinds[guessed]).tolist()]
+        if names:
+            self.understood[interlinear.GUESSES] = ", ".join(names)
         if not interlinear.wants_tags(self.reading):
             return
         if "tag marker" not in self.understood:
-            self.understood[interlinear.NO_TAGS] = (
-                f"if a marker has them, give --marker tag=NAME; there are {file.listing()}"
+            self.understood[interlinear.NO_TAGS] = interlinear.no_tags(
+                file.name, self.reading, "--marker", "".join(names[:1]), file.listing()
             )
         if self.unfit.any():
             first = int(self.unfit.argmax())
