@@ -146,6 +146,7 @@ def listed(path, **options):
         ("a.tsv", "500\tthe\n3\triver\n", "500\tthe\tDET\n3\triver\tNOUN\n"),
         ("a.tsv", "GEN 1:1\tthe\nGEN 1:1\triver\n", "GEN 1:1\tthe\tDET\nGEN 1:1\triver\tNOUN\n"),
         ("a.tsv", "the\tle\nriver\tfleuve\n", "the\tle\tDET\nriver\tfleuve\tNOUN\n"),
+        ("a.tsv", "the\tODD\nriver\tVERB\n", "the\tDET\nriver\tNOUN\n"),
         ("a.tsv", "the\tDT\nriver\tNN\n", "the\tDT\tDET\nriver\tNN\tNOUN\n"),
         ("a.tsv", "the\t_\tle\nriver\t_\tfleuve\n", "the\tDET\tle\nriver\tNOUN\tfleuve\n"),
         (

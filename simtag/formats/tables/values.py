@@ -17,7 +17,7 @@ _EXTRAS = {
 }
 # Of a column that a model may write over, this share has to be its tags. Others may be slips,
 # or tags that it never saw.
-_OWN_TAGS = 0.7
+_OWN_TAGS = 0.5
 _SENTENCE_BYTES = 45  # A longer cell is no word, even in a script without spaces.
 
 
