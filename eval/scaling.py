@@ -37,8 +37,13 @@ def main() -> None:
         ("`tag`, 50M words", tag, 50, ".\n"),
         ("`tag`, 45M words with no line break", tag, 45, "."),
         ("`tag`, one sentence of 1M words", tag, 1, ""),
-        ("`thesaurus build`, 20M words", ["thesaurus", "build", "-o", speed.OUT], 20, ".\n"),
-        ("`thesaurus build`, 200M words", ["thesaurus", "build", "-o", speed.OUT], 200, ".\n"),
+        ("`thesaurus build`, 20M words", ["thesaurus", "build", "-o", speed.THESAURUS], 20, ".\n"),
+        (
+            "`thesaurus build`, 200M words",
+            ["thesaurus", "build", "-o", speed.THESAURUS],
+            200,
+            ".\n",
+        ),
     ]:
         text = generate("generated.txt", tokens * 10**6, sentence_end)
         measured = timing.python_once("-m", "simtag", *arguments, text)

@@ -12,26 +12,28 @@ import numpy as np
 from eval import ours, peers, protocol, report, timing
 from eval.timing import Timing, call, command, repeated, stopwatch
 from simtag import Tagger
+from simtag.evaluation.plots import short_size
 from simtag.formats import inputs
 from simtag.formats.base import Reading
 from simtag.methods.options import METHODS
 from simtag.tagger.api import pipeline_of
 
 Race = tuple[str, Timing, str, Timing]
-OUT = protocol.cache_path("out")
+OUT, MODEL, THESAURUS = (protocol.cache_path(f"out.{x}") for x in ("tsv", "model", "thesaurus"))
+ONLY_TAGS = "--skip", ",".join(ours.ONLY_TAGS)
 
 
 @cache
-def plain_text(folder: Path, times: int = 1) -> Path:
-    path = protocol.cache_path(f"{folder.name}-{times}.txt")
-    path.write_bytes(lzma.decompress((folder / "raw.txt.xz").read_bytes()) * times)
+def plain_text(folder: Path) -> Path:
+    path = protocol.cache_path(f"{folder.name}.txt")
+    path.write_bytes(lzma.decompress((folder / "raw.txt.xz").read_bytes()))
     return path
 
 
-@cache
-def model(folder: Path, size: int | None = None) -> Path:
-    path = protocol.cache_path(f"{folder.name}-{size or 'all'}.model")
-    ours.train(folder, size).save(path)
+def model(folder: Path, size: int | None = None, all_columns: bool = False) -> Path:
+    path = protocol.cache_path(f"{ours.version()}-{folder.name}-{size}-{all_columns}.model")
+    if not path.exists():
+        ours.train(folder, size, **{"skip": ()} if all_columns else {}).save(path)
     return path
 
 
@@ -51,31 +53,25 @@ def rustling_time(folder: Path, size: int | None, sentences: list[list[str]]) ->
 
 
 def tagging(corpora: Path) -> Iterator[Race]:
-    texts = {
-        "no": (1, "20M tokens"),
-        "yor": (6, "9M tokens, not NFC"),
-        "am": (20, "Ethiopic, with multiword tokens"),
-    }
-    for name, (times, note) in texts.items():
-        folder, text = corpora / name, plain_text(corpora / name, times)
+    for name in ("no", "cs", "en-gum", "yor", "am"):
+        folder, text = corpora / name, plain_text(corpora / name)
         mine = command("tag", model(folder), text, "-o", OUT)
-        theirs = rustling_time(folder, None, token_lists(text, Tagger.load(model(folder))))
-        yield (
-            f"`tag`, text to TSV: {name}{f' × {times}' * (times > 1)}, {note}",
-            mine,
-            "rustling",
-            theirs,
-        )
+        sentences = token_lists(text, Tagger.load(model(folder)))
+        job = f"`tag`, text to TSV: {name}, {short_size(sum(map(len, sentences)))} words"
+        yield job, mine, "rustling", rustling_time(folder, None, sentences)
     folder, size = corpora / "is", 100_000
     sentences = protocol.words_of(protocol.tagged(folder, "train"))
     theirs = rustling_time(folder, size, sentences)
-    mine = command("tag", model(folder, size), ours.training_file(folder, None), "-o", OUT)
+    source, output = ours.training_file(folder, None), OUT.with_suffix(".conllu")
+    mine = command("tag", model(folder, size), source, "-o", output)
     yield "`tag`, CoNLL-U to CoNLL-U: is, 938k words", mine, "rustling", theirs
 
     def fresh(work):
         """Each run loads the model anew, so that no word is cached."""
         return repeated(lambda: stopwatch(partial(work, Tagger.load(model(folder, size)))))
 
+    mine = fresh(lambda tagger: tagger.tag_files(source, output, force=True))
+    yield "API, `tag_files`: the same, in a warm process", mine, "rustling", theirs
     yield (
         "API, `tag_sentences`: the same words",
         fresh(lambda t: t.tag_sentences(sentences)),
@@ -101,42 +97,81 @@ def tagging(corpora: Path) -> Iterator[Race]:
     )
 
 
+def formats(corpora: Path) -> None:
+    folder, rows = corpora / "cs", []
+    text, tags, columns = plain_text(folder), model(folder), model(folder, all_columns=True)
+
+    def timed(job: str, trained: Path, source: Path, name: str, against: Timing | None) -> Timing:
+        measured = command("tag", trained, source, "-o", protocol.cache_path(name))
+        times = f"{measured.seconds / (against or measured).seconds:.2f}"
+        rows.append([job, *timing.shown(measured), times])
+        return measured
+
+    base = timed("Text to TSV", tags, text, "out.tsv", None)
+    names = {"csv": "CSV", "jsonl": "JSON Lines", "vert": "vertical", "conllu": "CoNLL-U"}
+    for ending, name in names.items():
+        first = timed(f"Text to {name}", tags, text, f"first.{ending}", base)
+        timed(
+            f"{name} to {name}", tags, protocol.cache_path(f"first.{ending}"), f"out.{ending}", base
+        )
+    timed(
+        "Text to CoNLL-U with all columns, against UPOS alone", columns, text, "out.conllu", first
+    )
+    for ending in names:
+        for stem in ("first", "out"):
+            protocol.cache_path(f"{stem}.{ending}").unlink()
+    header = ["cs", "Time", "Memory", "Times as long as text to TSV"]
+    report.publish("speed.md", "formats", report.table(header, rows))
+
+
 def training(corpora: Path) -> Iterator[Race]:
-    folder = corpora / "en-brown"
-    for label, size in (("100k", 100_000), ("1M", None)):
-        mine = command(
-            "train",
-            ours.training_file(folder, size),
-            "--thesaurus",
-            ours.thesaurus_file(folder),
-            "-o",
-            OUT,
-        )
-        sentences = protocol.tagged(folder, "train", size)
-        yield (
-            f"`train`: en-brown, {label} words",
-            mine,
-            "CRFsuite",
-            call(partial(peers.crfsuite, sentences)),
-        )
+    def train(name: str, size: int | None) -> Timing:
+        files = ours.training_file(corpora / name, size), ours.thesaurus_file(corpora / name)
+        return command("train", files[0], "--thesaurus", files[1], *ONLY_TAGS, "-o", MODEL)
+
+    yield "`train`: cs, 1k words", train("cs", 1000), "simtag on wol", train("wol", 1000)
+    for name, size in (("wol", None), ("cs", None), ("en-brown", 100_000), ("en-brown", None)):
+        sentences = protocol.tagged(corpora / name, "train", size)
+        job = f"`train`: {name}, {short_size(sum(map(len, sentences)))} words"
+        yield job, train(name, size), "CRFsuite", call(partial(peers.crfsuite, sentences))
+
+
+def sizes(corpora: Path) -> None:
+    models = {
+        "wol, 1k words": model(corpora / "wol", 1000),
+        "cs, 1k words": model(corpora / "cs", 1000, all_columns=True),
+        "en-brown, 1M words": model(corpora / "en-brown"),
+        "is, 938k words, all columns": model(corpora / "is", all_columns=True),
+    }
+    rows = [
+        [
+            name,
+            f"{path.stat().st_size / 1e6:.1f} MB",
+            timing.shown(call(partial(Tagger.load, path)))[0],
+        ]
+        for name, path in models.items()
+    ]
+    report.publish("speed.md", "sizes", report.table(["Model", "Size", "Loading"], rows))
 
 
 def thesaurus(corpora: Path) -> Iterator[Race]:
     from gensim.models import Word2Vec
 
-    text, trained = plain_text(corpora / "no"), []
-    mine, sentences = command("thesaurus", "build", text, "-o", OUT), token_lists(text)
+    text, trained = plain_text(corpora / "cs"), []
+    mine, sentences = command("thesaurus", "build", text, "-o", THESAURUS), token_lists(text)
     sentences = [[word.lower() for word in sentence] for sentence in sentences]
     theirs = call(lambda: trained.append(Word2Vec(sentences, workers=os.cpu_count())))
-    yield "`thesaurus build`: no", mine, "gensim word2vec", theirs
-    timing.python_once("-m", "simtag", "thesaurus", "build", text, "--min-count", 5, "-o", OUT)
+    yield "`thesaurus build`: cs", mine, "gensim word2vec", theirs
+    timing.python_once(
+        "-m", "simtag", "thesaurus", "build", text, "--min-count", 5, "-o", THESAURUS
+    )
     vectors = trained[0].wv.get_normed_vectors()
 
     def top_20() -> None:
         for start in range(0, len(vectors), 512):
             np.argpartition(vectors[start : start + 512] @ vectors.T, -21, axis=1)[:, -21:].copy()
 
-    mine = command("thesaurus", "export", OUT, "-o", OUT.with_suffix(".tsv"))
+    mine = command("thesaurus", "export", THESAURUS, "--rare", "-o", OUT)
     yield (
         f"`thesaurus export`: top 20 of {len(vectors):,} words",
         mine,
@@ -152,15 +187,16 @@ def commands(corpora: Path) -> None:
     )
     given, trained = ["--thesaurus", ours.thesaurus_file(folder)], model(folder)
     for name, arguments in {
-        "thesaurus build": [raw, "-o", OUT],
+        "thesaurus build": [raw, "-o", THESAURUS],
         "thesaurus similar": [given[1], "dem"],
-        "train": [train, *given, "-o", OUT],
+        "train": [train, *given, "-o", MODEL],
         "tag": [trained, raw],
         "eval": [trained, test],
         "compare": [trained, trained, test],
         "explain": [trained, "Xale bi dem na."],
         "info": [trained],
         "lexicon": [trained],
+        "convert": [train, "--to", "csv"],
         "curve": [train, *given, "--test", test],
         "suggest": [raw, *given, "--annotated", train],
         "check": [train, *given],
@@ -170,7 +206,7 @@ def commands(corpora: Path) -> None:
     with tempfile.TemporaryDirectory() as empty:
         os.environ["NUMBA_CACHE_DIR"] = empty
         for name, arguments in (
-            ("train", [train, "--raw", raw, "-o", OUT]),
+            ("train", [train, "--raw", raw, "-o", MODEL]),
             ("tag", [trained, raw]),
         ):
             rows.append(
@@ -188,14 +224,14 @@ def methods(corpora: Path) -> None:
     words = ours.training_file(folder, None)
     for method in METHODS:
         options = ["--thesaurus", ours.thesaurus_file(folder), "--method", method]
-        trained = timing.python_once("-m", "simtag", "train", words, *options, "-o", OUT)
-        tagged = min(timing.python_once("-m", "simtag", "tag", OUT, words) for _ in range(2))
+        trained = timing.python_once("-m", "simtag", "train", words, *options, "-o", MODEL)
+        tagged = command("tag", MODEL, words)
         rows.append(
             [
                 f"`{method}`",
                 *timing.shown(trained),
                 *timing.shown(tagged),
-                f"{OUT.stat().st_size / 1e6:.0f} MB",
+                f"{MODEL.stat().st_size / 1e6:.0f} MB",
             ]
         )
     report.publish(
@@ -224,7 +260,13 @@ def race(name: str, corpora: Path) -> None:
 
 
 RACES = {"tagging": tagging, "training": training, "thesaurus": thesaurus}
-PARTS = {**{name: partial(race, name) for name in RACES}, "commands": commands, "methods": methods}
+PARTS = {
+    **{name: partial(race, name) for name in RACES},
+    "formats": formats,
+    "sizes": sizes,
+    "commands": commands,
+    "methods": methods,
+}
 
 if __name__ == "__main__":
     chosen = report.arguments(__doc__, PARTS)

@@ -1,11 +1,16 @@
 """Timing functions and whole processes."""
 
+import compileall
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
+
+from eval.protocol import ROOT
 
 REPEATS = 5
 PATIENCE = 12  # Seconds after which a job is not repeated again.
@@ -47,7 +52,18 @@ def call(work: Callable[[], object]) -> Timing:
     return repeated(lambda: stopwatch(work))
 
 
+@cache
+def _as_installed() -> None:
+    """An installed package has its bytecode, even where Python is told to write none."""
+    for package in ("simtag", "thesaurus"):
+        compileall.compile_dir(ROOT / package, quiet=1)
+
+
 def python_once(*arguments: object) -> Timing:
+    """An earlier output is removed first, so that it is not compared and kept."""
+    _as_installed()
+    if "-o" in arguments and Path(str(output := arguments[arguments.index("-o") + 1])).is_file():
+        Path(str(output)).unlink()
     output = subprocess.check_output(
         [sys.executable, "-c", _WATCH, sys.executable, *map(str, arguments)]
     )

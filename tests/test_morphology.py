@@ -1,5 +1,6 @@
 import itertools
 
+import numpy as np
 import pytest
 from conftest import conllu
 from hypothesis import given
@@ -8,9 +9,10 @@ from hypothesis import strategies as st
 from simtag import SimtagError, Tagger, evaluate, explain
 from simtag.formats import corpus
 from simtag.formats.base import Reading
-from simtag.morphology.edits import Edit
+from simtag.morphology.edits import Edit, recased, swapped
 from simtag.morphology.epos import basic_tokens, epos_tag
 from simtag.tagger.api import pipeline_of
+from simtag.text.strings import Strings
 
 NOUNS = "bal dom fir gul hap jos kem lut mor nip".split()
 VERBS = "brak drem flis grop klun plat".split()
@@ -55,7 +57,12 @@ def analysis(token):
 )
 def test_each_edit_reproduces_its_lemma(before, after, stem):
     for form, lemma in ((before, after), (before + stem, stem + after), (stem + before, stem)):
-        assert Edit.between(form, lemma).apply(form) == lemma
+        form, lemma = form.replace("\n", " "), lemma.replace("\n", " ")
+        casing, front, back = Edit.between(form, lemma)
+        cased = recased(Strings.of([form]), np.array([casing]))
+        assert (
+            swapped(cased, Strings.of([*front, *back]), np.array([0]), np.array([1])).at(0) == lemma
+        )
 
 
 def test_unknown_words_get_lemmas_by_both_ends_and_features_by_context(analyser):

@@ -15,7 +15,7 @@ from logdice.lanes import LANES, add_scaled, load, prefetch, spread, store
 from simtag.features.words import CODES, Described, Features
 from simtag.system.archive import State, checked, require
 from simtag.system.limits import MAX_WINDOW
-from simtag.text.hashing import ABSENT, Index, mix
+from simtag.text.hashing import ABSENT, Index, expect, find, mix
 
 # A table of more weights than this is saved with four bits for each, and a smaller one with eight.
 _MANY_WEIGHTS = 1_000_000
@@ -86,7 +86,9 @@ class Sparse:
         )
 
     def add_to(self, rows: Array, column: int, features: Array) -> None:
-        _add_weights(rows, column, self.steps, self.scales, features)
+        """`features` are numbers, with -1 for none, or else hashes, which have 64 bits."""
+        if features.size:
+            _add_weights(rows, column, self.steps, self.scales, self.index.slots, features)
 
 
 @dataclass
@@ -135,27 +137,22 @@ class Encoder:
         )
 
     def rows(self, dense: Array, wide: Array, own: Array) -> Array:
-        """Each type's row, from the numbers of its features."""
+        """Each type's row, from its features."""
         rows = dense @ self.dense
         self.wide.add_to(rows, 0, wide)
         self.own.add_to(rows, self.left * self.width, own)
-        return np.asarray(rows)
+        return rows
 
     def describe(self, words: Described) -> Array:
         """Each type's row, for `encode`."""
-        rows = self.rows(
-            words.dense, self.wide.index.find(words.wide), self.own.index.find(words.own)
-        )
+        rows = self.rows(words.dense, words.wide, words.own)
         return _in_steps(rows, self.row_step) if self.row_step else rows
 
-    def sums(self, rows: Array, window: Window, pairs: Array) -> Array:
-        """Each token's vector, given the numbers of its pairs."""
+    def encode(self, rows: Array, window: Window, pairs: Array) -> Array:
+        """Each token's vector."""
         sums = _add_window(rows, self.row_step or 1.0, *window, self.left, self.width)
         self.pairs.add_to(sums, 0, pairs)
         return sums
-
-    def encode(self, rows: Array, window: Window, pairs: Array) -> Array:
-        return self.sums(rows, window, self.pairs.index.find(pairs))
 
 
 @kernel
@@ -192,14 +189,18 @@ def _pairs(codes: Array, padded: Array, places: Array, templates: Array) -> Arra
 
 
 @kernel
-def _add_weights(rows: Array, column: int, weights: Array, scales: Array, features: Array) -> None:
+def _add_weights(
+    rows: Array, column: int, weights: Array, scales: Array, index: Array, features: Array
+) -> None:
     target, source, width = rows.reshape(-1), weights.reshape(-1), weights.shape[1]
-    present = np.empty(features.shape[1] + 1, np.int64)
+    present, hashed = np.empty(features.shape[1] + 1, np.int64), features.itemsize == 8
     for i in range(len(features)):
         count = 0
         for k in range(features.shape[1]):  # Which are present is too irregular to branch on.
-            present[count] = features[i, k]
-            count += features[i, k] >= 0
+            if hashed:
+                expect(index, features[min(i + _AHEAD, len(features) - 1), k])
+            present[count] = find(index, features[i, k]) if hashed else features[i, k]
+            count += present[count] >= 0
         for k in range(count):
             add_scaled(
                 target,

@@ -172,7 +172,7 @@ class Learner:
 
     def forward(self, step: Step) -> Array:
         rows = self.encoder.rows(step.dense, step.wide, step.own)
-        return self.encoder.sums(rows, step.window, step.pairs)
+        return self.encoder.encode(rows, step.window, step.pairs)
 
     def gradients(self, step: Step, slopes: Array) -> tuple[Array, list[RowGradient]]:
         """Of the dense, wide, own and pair weights, from those of what `forward` gave."""

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from logdice.compiled import Array
+from logdice.compiled import Array, kernel
+from logdice.lanes import LANES, first_equal, largest, load, spread
 from simtag.features import words as f
 from simtag.features.cache import Rows, WordCache
 from simtag.features.lexicon import Lexicon
@@ -18,7 +19,7 @@ from simtag.learning.encoder import Encoder, Window, checked_templates
 from simtag.system.archive import State, checked, checked_offsets, require
 from simtag.text import spelling
 from simtag.text.hashing import Index, combine
-from simtag.text.strings import Strings, ranges
+from simtag.text.strings import Strings
 
 # A token's codes. GOVERNOR is the last frequent word before it, such as a preposition.
 TAG, WORD, ENDING, GOVERNOR = range(4)
@@ -31,7 +32,8 @@ TEMPLATES = np.array(
         (1, TAG, 1, ENDING),
     ]
 )
-_TOKENS_AT_ONCE = 16_384
+_TOKENS_AT_ONCE = 4096  # Their sums stay in the processor's cache.
+DECISIVE = 50.0  # No score outweighs this bonus.
 
 
 def token_codes(codes: Array, ids: Array, tags: Array) -> Array:
@@ -112,6 +114,20 @@ class Analyser:
         return Index(self.known)
 
     @cached_property
+    def _settled(self) -> Array:
+        """For each known pair, and last for any other, its one decisive analysis, or -1."""
+        firsts = self.known_firsts[:-1]
+        alone = np.flatnonzero(np.diff(self.known_firsts) == 1)
+        alone = alone[self.bonuses[firsts[alone]] >= DECISIVE]
+        settled = np.full(len(firsts) + 1, -1)
+        settled[alone] = self.known_analyses[firsts[alone]]
+        return settled
+
+    @cached_property
+    def _outputs(self) -> list[Array]:
+        return [part.T.copy() for part in np.split(self.output, self.firsts[1:-1])]
+
+    @cached_property
     def _cache(self) -> WordCache:
         features, encoder = self.features, self.encoder
 
@@ -128,23 +144,41 @@ class Analyser:
             token_pairs(codes, ids, offsets, tags, self.templates),
         )
         entries = self._known.find(combine(keys[ids], tags))
-        analyses, certainty = self.firsts[tags], np.ones(len(ids), np.float32)
-        for start in range(0, len(ids), _TOKENS_AT_ONCE):
-            for tag, group in by_tag(tags[start : start + _TOKENS_AT_ONCE]):
-                first, end = self.firsts[tag : tag + 2]
-                if end - first == 1:
-                    continue
-                group = group + start
-                sums = self.encoder.encode(rows, Window(padded, places[group]), pairs[group])
-                scores = np.maximum(sums, 0) @ self.output[first:end].T
-                known = np.flatnonzero(entries[group] >= 0)
-                starts = self.known_firsts[entries[group[known]]]
-                sizes = self.known_firsts[entries[group[known]] + 1] - starts
-                had = ranges(starts, sizes)
-                scores[np.repeat(known, sizes), self.known_analyses[had] - first] += self.bonuses[
-                    had
-                ]
-                analyses[group] += scores.argmax(axis=1)
+        settled, certainty = self._settled[entries], np.ones(len(ids), np.float32)
+        analyses = np.where(settled >= 0, settled, self.firsts[tags])
+        doubtful = np.flatnonzero((settled < 0) & (np.diff(self.firsts) > 1)[tags])
+        known = self.known_firsts, self.known_analyses, self.bonuses
+        for start in range(0, len(doubtful), _TOKENS_AT_ONCE):
+            tokens = doubtful[start : start + _TOKENS_AT_ONCE]
+            sums = self.encoder.encode(rows, Window(padded, places[tokens]), pairs.take(tokens, 0))
+            np.maximum(sums, 0, out=sums)
+            for tag, members in by_tag(tags[tokens]):
+                group, scores = tokens[members], sums.take(members, 0) @ self._outputs[tag]
+                analyses[group] += _choose(scores, entries[group], *known, self.firsts[tag])
                 if "fine" in self.values:
                     certainty[group] = chain.softmax(scores).max(axis=1)
         return analyses, certainty
+
+
+@kernel
+def _choose(
+    scores: Array, entries: Array, firsts: Array, analyses: Array, bonuses: Array, first: int
+) -> Array:
+    """Add each word's bonuses to its scores, and pick the best."""
+    chosen, size = np.zeros(len(scores), np.int64), scores.shape[1]
+    for i in range(len(scores)):
+        for k in range(firsts[entries[i]], firsts[entries[i] + 1] if entries[i] >= 0 else 0):
+            if 0 <= analyses[k] - first < size:
+                scores[i, analyses[k] - first] += bonuses[k]
+        top = scores[i, 0]
+        for column in range(size if size < LANES else 0):
+            chosen[i], top = (
+                (column, scores[i, column]) if scores[i, column] > top else (chosen[i], top)
+            )
+        for column in range(0, size if size >= LANES else 0, LANES):
+            at = min(column, size - LANES)  # The last lanes may overlap.
+            lanes = load(scores, i * size + at)
+            most = largest(lanes)
+            chosen[i] = at + first_equal(lanes, spread(most)) if most > top else chosen[i]
+            top = max(top, most)
+    return chosen

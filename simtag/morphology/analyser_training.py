@@ -9,7 +9,7 @@ from simtag.learning import chain
 from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
 from simtag.learning.optimisers import Adam
 from simtag.methods.base import UNTAGGED, Training
-from simtag.morphology.analyser import TEMPLATES, Analyser, by_tag, token_pairs
+from simtag.morphology.analyser import DECISIVE, TEMPLATES, Analyser, by_tag, token_pairs
 from simtag.text import spelling
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index, combine
@@ -17,7 +17,8 @@ from simtag.text.strings import Strings, offsets_of
 
 WIDTH = 64
 # Added to the score of an analysis that the word had in the annotation; in a list, it decides.
-SEEN_BONUS, LISTED_BONUS = 1.0, 50.0
+SEEN_BONUS = 1.0
+SETTLED_USES = 12  # It also decides if the word had it this often, and never another.
 _FREEDOM = [0.35, 0.6, 1, 0.6, 0.35]  # How freely each word of the window may learn.
 
 
@@ -117,7 +118,8 @@ def _known(keys: Array, tags: Array, analyses: Array, annotated: int) -> tuple[A
     known, entries = np.unique(hashes, return_inverse=True)
     listed = np.bincount(entries, usable >= annotated) > 0
     pairs = np.unique(entries.astype(np.int64) << 32 | analyses[usable])
-    bonuses = np.where(listed[pairs >> 32], LISTED_BONUS, SEEN_BONUS).astype(np.float32)
+    settled = (np.bincount(entries) >= SETTLED_USES) & (np.bincount(pairs >> 32) == 1)
+    bonuses = np.where((listed | settled)[pairs >> 32], DECISIVE, SEEN_BONUS).astype(np.float32)
     return known, offsets_of(np.bincount(pairs >> 32)), pairs.astype(np.int32), bonuses
 
 

@@ -12,9 +12,10 @@ from logdice.nearest import offer
 from simtag.system.archive import checked, checked_offsets, require
 from simtag.text.hashing import ABSENT, Index, combine, find
 from simtag.text.spelling import SLOTS, Spelling
-from simtag.text.strings import Strings, offsets_of
+from simtag.text.strings import NEWLINE, Strings, copy_bytes, offsets_of, starts_with
 
 CASINGS: tuple[Callable[[str], str], ...] = (str.lower, str.capitalize, str)
+_NEGLIGIBLE = 2e-4  # With less left to share out, the vague contexts, which are long, are skipped.
 _TRUST = 2.0  # Each different edit in a context counts this much towards asking a vaguer one.
 
 
@@ -41,12 +42,51 @@ class Edit(NamedTuple):
             (cased[start + length :], lemma[place + length :]),
         )
 
-    def apply(self, form: str) -> str | None:
-        cased, (cut_front, front), (cut_back, back) = CASINGS[self.casing](form), *self[1:]
-        end = len(cased) - len(cut_back)
-        if end < len(cut_front) or not (cased.startswith(cut_front) and cased.endswith(cut_back)):
-            return None
-        return front + cased[len(cut_front) : end] + back
+
+def recased(forms: Strings, casings: Array) -> Strings:
+    for casing, recase in enumerate(CASINGS[:-1]):
+        chosen = np.flatnonzero(casings == casing)
+        forms = forms.replaced(chosen, Strings.of(list(map(recase, forms[chosen].tolist()))))
+    return forms
+
+
+def swapped(forms: Strings, swaps: Strings, fronts: Array, backs: Array) -> Strings:
+    """Each form with two swaps made, or empty where they do not fit it.
+
+    Swap n cuts swaps[2 * n] off the form, and puts swaps[2 * n + 1] in its place.
+    """
+    size = forms.lengths.sum() + len(forms) * (2 * swaps.lengths.max() + 1)
+    spans = forms.data, forms.starts, forms.ends, swaps.data, swaps.starts, swaps.ends
+    return Strings.lines(_swapped(*spans, 2 * fronts, 2 * backs, size))
+
+
+@kernel
+def _swapped(
+    data: Array,
+    starts: Array,
+    ends: Array,
+    letters: Array,
+    firsts: Array,
+    lasts: Array,
+    fronts: Array,
+    backs: Array,
+    size: int,
+) -> Array:
+    text, cursor = np.empty(size, np.uint8), 0
+    for i in range(len(starts)):
+        front, back = fronts[i], backs[i]
+        start, end = starts[i] + lasts[front] - firsts[front], ends[i] - lasts[back] + firsts[back]
+        if (
+            start <= end
+            and starts_with(data, starts[i], start, letters[firsts[front] : lasts[front]])
+            and starts_with(data, end, ends[i], letters[firsts[back] : lasts[back]])
+        ):
+            cursor = copy_bytes(text, cursor, letters, firsts[front + 1], lasts[front + 1])
+            cursor = copy_bytes(text, cursor, data, start, end)
+            cursor = copy_bytes(text, cursor, letters, firsts[back + 1], lasts[back + 1])
+        text[cursor] = NEWLINE
+        cursor += 1
+    return text[:cursor]
 
 
 def _longest_shared(form: str, lemma: str) -> tuple[int, int, int]:
@@ -167,7 +207,7 @@ def _rank(
         left, used = 1.0, 0
         for level in range(contexts.shape[1] - 1, -1, -1):
             context = find(index, contexts[i, level])
-            if context < 0:
+            if context < 0 or left < _NEGLIGIBLE:
                 continue
             total = kinds = 0
             for sweep in range(2):  # The first adds up the swaps that fit; the second shares out.

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from logdice.compiled import Array
-from simtag.morphology.edits import CASINGS, EdgeModel, Edit
+from logdice.compiled import Array, kernel
+from simtag.morphology.edits import CASINGS, EdgeModel, Edit, recased, swapped
 from simtag.morphology.entries import Entries
+from simtag.morphology.memo import Memo
 from simtag.raw.counting import SEEN
 from simtag.raw.space import Space
 from simtag.system.archive import State, checked, require
@@ -119,11 +120,26 @@ class Lemmatizer:
     def _indexes(self) -> list[Index]:
         return [Index(table[0]) for table in (self.lookups, self.casings, self.lemma_counts)]
 
+    @cached_property
+    def _memo(self) -> Memo:
+        return Memo()
+
+    @cached_property
+    def _swaps(self) -> Strings:
+        return Strings.of([part for swap in self.front.swaps + self.back.swaps for part in swap])
+
     def lemmas(self, words: Strings, tags: Array, analyses: Array) -> tuple[Strings, Array]:
         """Each word's lemma, and the number of its source among SOURCES."""
         cases = combine(words.hashes(), tags, analyses)
         numbers, firsts = Index().add(cases)
-        words, tags, analyses = words[firsts], tags[firsts], analyses[firsts]
+        known, old_lemmas, old_sources = self._memo.recall(cases[firsts])
+        new = firsts[~known]
+        lemmas, sources = self._lemmas(words[new], tags[new], analyses[new])
+        self._memo.keep(cases[new], lemmas, sources)
+        places = np.where(known, np.cumsum(known), len(old_lemmas) + np.cumsum(~known))[numbers] - 1
+        return Strings.chain([old_lemmas, lemmas])[places], np.append(old_sources, sources)[places]
+
+    def _lemmas(self, words: Strings, tags: Array, analyses: Array) -> tuple[Strings, Array]:
         slots, found = self.spelling.slots(words), np.full(len(words), -1)
         for hashes in _lookups(slots, tags, analyses):
             found = np.where(found >= 0, found, self._indexes[0].find(hashes))
@@ -132,7 +148,7 @@ class Lemmatizer:
         if len(new):
             guesses, sources[new] = self._guess(words[new], slots[new], tags[new], analyses[new])
             lemmas = Strings.chain([lemmas]).replaced(new, guesses)
-        return lemmas[numbers], sources[numbers]
+        return lemmas, sources
 
     def _guess(
         self, words: Strings, slots: Array, tags: Array, analyses: Array
@@ -142,33 +158,27 @@ class Lemmatizer:
         shares = front_shares[:, :, None] * back_shares[:, None, :]
         owners, i, j = np.nonzero(shares > _CONTENDS * shares.max(axis=(1, 2), keepdims=True))
         usual = self._indexes[1].find(combine(tags, slots[:, s.CASE]))
-        casings, forms = (
-            np.append(self.casings[1], 2)[usual].tolist(),
-            self.spelling.forms_and_keys(words)[0].tolist(),
+        forms = self.spelling.forms_and_keys(words)[0]
+        cased = recased(forms, np.append(self.casings[1], len(CASINGS) - 1)[usual])
+        made = swapped(
+            cased[owners], self._swaps, fronts[owners, i], backs[owners, j] + len(self.front.swaps)
         )
-        choices = zip(
-            owners.tolist(), fronts[owners, i].tolist(), backs[owners, j].tolist(), strict=True
-        )
-        made = [
-            Edit(casings[word], self.front.swaps[front], self.back.swaps[back]).apply(forms[word])
-            or ""
-            for word, front, back in choices
-        ]
         # Each word is also its own candidate of last resort.
-        candidates = Strings.of(made + forms)
+        candidates = Strings.chain([made, forms])
         owners, shares = (
             np.append(owners, np.arange(len(words))),
             np.append(shares[owners, i, j], np.full(len(words), 1e-12)),
         )
         scores, sources = self._plausibility(
-            self.spelling.slots(candidates), slots[owners], tags[owners]
+            self.spelling.slots(candidates), slots, owners, tags[owners]
         )
         scores = np.where(candidates.lengths > 0, scores + np.log(shares), -np.inf)
-        order = np.lexsort((-scores, owners))
-        best = order[np.searchsorted(owners[order], np.arange(len(words)))]
+        best = _best_of_each(owners, scores, len(words))
         return candidates[best], sources[best]
 
-    def _plausibility(self, lemmas: Array, forms: Array, tags: Array) -> tuple[Array, Array]:
+    def _plausibility(
+        self, lemmas: Array, forms: Array, owners: Array, tags: Array
+    ) -> tuple[Array, Array]:
         """A candidate gains by being a known lemma, ending like one, and being in the raw text."""
         numbers = self._indexes[2].find(_lemma_features(lemmas, tags))
         counts = self.lemma_counts[1][numbers] * (numbers >= 0)
@@ -177,12 +187,22 @@ class Lemmatizer:
         lemma_uses, form_uses = (
             self.space.tallies[self.space.rows(x), SEEN] for x in (lemmas, forms)
         )
-        changed = lemmas[:, s.KEY] != forms[:, s.KEY]
+        changed = lemmas[:, s.KEY] != forms[owners, s.KEY]
         # The more often the form is seen, the more it says that its supposed lemma never is.
         raw = np.where(
             lemma_uses > 0,
             _ATTESTED_BONUS + _FREQUENCY_WEIGHT * np.log1p(lemma_uses),
-            -_ABSENCE_WEIGHT * np.log1p(form_uses),
+            -_ABSENCE_WEIGHT * np.log1p(form_uses[owners]),
         )
         sources = np.where(known, KNOWN_LEMMA, np.where(changed & (lemma_uses > 0), ATTESTED, EDIT))
         return _KNOWN_BONUS * known + endings + np.where(changed, raw, _UNCHANGED_BONUS), sources
+
+
+@kernel
+def _best_of_each(owners: Array, scores: Array, count: int) -> Array:
+    """Of equals, the first."""
+    best = np.full(count, -1)
+    for i in range(len(owners)):
+        if best[owners[i]] < 0 or scores[i] > scores[best[owners[i]]]:
+            best[owners[i]] = i
+    return best

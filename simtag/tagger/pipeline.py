@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from logdice.compiled import Array
 from simtag.formats import text
 from simtag.formats.base import MORPHOLOGY, Columns, Reading
 from simtag.formats.tagset import is_universal
@@ -36,6 +39,11 @@ class Pipeline:
     def tag_column(self) -> str:
         """The CoNLL-U column that the tags go to."""
         return "upos" if is_universal(self.tags) else "xpos"
+
+    @cached_property
+    def tag_objects(self) -> Array:
+        """The model's tags as Python strings, to be taken by number."""
+        return np.array(self.model.tags, object)
 
     @property
     def columns(self) -> list[str]:

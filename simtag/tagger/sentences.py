@@ -37,5 +37,5 @@ def _tag_lists(pipeline: Pipeline, sentences: list[Sequence[str]]) -> list[list[
         tags = pipeline.annotate(Batch(words, offsets), TAGS_ONLY)["tag"].tolist()
     else:
         numbers = pipeline.model.predict(words, offsets).tags
-        tags = np.array(pipeline.model.tags, object).take(numbers).tolist()
+        tags = pipeline.tag_objects.take(numbers).tolist()
     return [tags[start:end] for start, end in pairwise(ends)]

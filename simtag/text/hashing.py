@@ -44,15 +44,16 @@ def find(slots: Array, key: int) -> int:
 
 
 @helper
-def _expect(slots: Array, keys: Array, i: int) -> None:
-    prefetch(slots, 2 * (keys[min(i + _AHEAD, len(keys) - 1)] & len(slots) - 1))
+def expect(slots: Array, key: int) -> None:
+    """Begin to bring in the slot of a key that will soon be wanted."""
+    prefetch(slots, 2 * (key & len(slots) - 1))
 
 
 @kernel
 def _find_all(slots: Array, keys: Array) -> Array:
     numbers = np.empty(len(keys), np.int32)
     for i in range(len(keys)):
-        _expect(slots, keys, i)
+        expect(slots, keys[min(i + _AHEAD, len(keys) - 1)])
         numbers[i] = find(slots, keys[i])
     return numbers
 
@@ -63,7 +64,7 @@ def _add_all(slots: Array, size: int, keys: Array) -> tuple[Array, Array, Array]
     firsts = np.empty(len(keys), np.int64)
     added = 0
     for i in range(len(keys)):
-        _expect(slots, keys, i)
+        expect(slots, keys[min(i + _AHEAD, len(keys) - 1)])
         slot = _slot(slots, keys[i])
         if slots[slot, 0] == ABSENT and keys[i] != ABSENT:
             firsts[added] = i

@@ -5,10 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
+from logdice.lanes import copy
 from simtag.text.hashing import Index, hash_bytes
 
 NEWLINE = ord("\n")
 UNDERSCORE = ord("_")
+# A short string is copied with what follows it, so a target needs this much room beyond its text.
+SLACK = 16
+_PIECES = 8  # The loop of `zip` is compiled for just so many.
+
+Many = tuple[Array, ...]
 
 
 def byte_array(data: bytes) -> Array:
@@ -63,17 +69,20 @@ class Strings:
     @classmethod
     def zip(cls, count: int, *pieces: "Strings | str") -> "Strings":
         """String i of the result is string i of each piece in turn; a `str` is used for all."""
-        offsets = np.zeros(count + 1, np.int64)
-        constant = sum(len(piece.encode()) for piece in pieces if isinstance(piece, str))
-        offsets[1:] = constant
-        for piece in pieces:
-            if isinstance(piece, Strings):
-                offsets[1:] += piece.lengths
-        np.cumsum(offsets, out=offsets)
-        data, cursors = np.empty(offsets[-1], np.uint8), offsets[:-1].copy()
-        for piece in pieces:
-            column = cls.repeat(piece, count) if isinstance(piece, str) else piece
-            _append(data, cursors, column.data, column.starts, column.ends)
+        if len(pieces) > _PIECES:
+            groups = (pieces[i : i + _PIECES] for i in range(0, len(pieces), _PIECES))
+            return cls.zip(count, *(cls.zip(count, *group) for group in groups))
+        columns = [cls.repeat(piece, 1) if isinstance(piece, str) else piece for piece in pieces]
+        steps = np.array([not isinstance(piece, str) for piece in pieces], np.int64)
+        if any(step and len(column) != count for step, column in zip(steps, columns, strict=True)):
+            raise ValueError("the pieces differ in length")
+        spans = [
+            (x.data, *(np.ascontiguousarray(y, np.int64) for y in (x.starts, x.ends)))
+            for x in columns
+        ]
+        data, offsets = _zip(
+            count, steps, *zip(*spans + spans[:1] * (_PIECES - len(spans)), strict=True)
+        )
         return cls(data, offsets[:-1], offsets[1:])
 
     def __len__(self) -> int:
@@ -153,6 +162,16 @@ def copy_bytes(target: Array, cursor: int, source: Array, start: int, end: int) 
     return cursor + end - start
 
 
+@helper
+def append_bytes(target: Array, cursor: int, source: Array, start: int, end: int) -> int:
+    """A quicker `copy_bytes`, which may overwrite up to SLACK bytes beyond the copy."""
+    if end - start <= SLACK and start + SLACK <= len(source):
+        copy(target, cursor, source, start, SLACK)
+    else:
+        copy(target, cursor, source, start, end - start)
+    return cursor + end - start
+
+
 @kernel
 def _lines(data: Array) -> tuple[Array, Array]:
     count = 0
@@ -174,17 +193,38 @@ def _joined(data: Array, starts: Array, ends: Array) -> Array:
     size = 0
     for i in range(len(starts)):
         size += ends[i] - starts[i] + 1
-    joined, cursor = np.empty(size, np.uint8), 0
+    joined, cursor = np.empty(size + SLACK, np.uint8), 0
     for i in range(len(starts)):
-        cursor = copy_bytes(joined, cursor, data, starts[i], ends[i]) + 1
+        cursor = append_bytes(joined, cursor, data, starts[i], ends[i]) + 1
         joined[cursor - 1] = NEWLINE
-    return joined
+    return joined[:size]
+
+
+@helper
+def _zip_into(
+    target: Array, offsets: Array, steps: Array, data: Many, starts: Many, ends: Many
+) -> None:
+    cursor = 0
+    for i in range(len(offsets) - 1):
+        for k in range(_PIECES):
+            if k < len(steps):
+                row = np.uint64(i * steps[k])
+                cursor = append_bytes(target, cursor, data[k], starts[k][row], ends[k][row])
+        offsets[i + 1] = cursor
 
 
 @kernel
-def _append(target: Array, cursors: Array, data: Array, starts: Array, ends: Array) -> None:
-    for i in range(len(starts)):
-        cursors[i] = copy_bytes(target, cursors[i], data, starts[i], ends[i])
+def _zip(count: int, steps: Array, data: Many, starts: Many, ends: Many) -> tuple[Array, Array]:
+    """A piece with a step of 0 has one string for all rows."""
+    size = 0
+    for k in range(len(steps)):
+        first, last, own = starts[k], ends[k], 0
+        for i in range(len(first)):
+            own += last[i] - first[i]
+        size += own if steps[k] else own * count
+    target, offsets = np.empty(size + SLACK, np.uint8), np.zeros(count + 1, np.int64)
+    _zip_into(target, offsets, steps, data, starts, ends)
+    return target[:size], offsets
 
 
 @kernel

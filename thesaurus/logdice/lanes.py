@@ -76,6 +76,19 @@ def _prefetch(_: Any, array: Any, at: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
+def _copy(_: Any, target: Any, at: Any, source: Any, start: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        arrays = (
+            context.make_array(signature.args[i])(context, builder, values[i]) for i in (0, 2)
+        )
+        to, origin = (
+            builder.gep(x.data, [index]) for x, index in zip(arrays, values[1::2], strict=True)
+        )
+        cgutils.raw_memcpy(builder, to, origin, values[4], 1)  # type: ignore[no-untyped-call]
+
+    return types.void(target, types.int64, source, types.int64, types.int64), generate
+
+
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, LANES)(order))
 
@@ -119,6 +132,7 @@ def _first_equal(_: Any, a: Any, b: Any) -> Any:
 load: Any = intrinsic(_load)  # Signed whole numbers become floats.
 store: Any = intrinsic(_store)
 prefetch: Any = intrinsic(_prefetch)  # Begins to bring in what will be read soon.
+copy: Any = intrinsic(_copy)  # Of bytes. A constant size of 16 takes one instruction.
 spread: Any = intrinsic(_spread)  # One number in every lane.
 maximum: Any = intrinsic(_maximum)
 largest: Any = intrinsic(_largest)
