@@ -6,7 +6,7 @@ and walking its trees from Python takes ten times as long as parsing them.
 
 import html
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -97,18 +97,23 @@ class Outline:
         )
         return Strings(self.data, *spans)
 
+    def judged(self, elements: Array, name: str, judge: Callable[[str], int]) -> Array:
+        """A small number for each element's value of an attribute; 0 where there is none."""
+        verdicts = np.zeros(len(elements), np.uint8)
+        if len(elements) and name.encode() in self.xml:
+            values = self.attribute(elements, name)
+            present = values.starts > 0
+            distinct, numbers = values[present].distinct()
+            found = [judge(distinct.at(i)) for i in range(len(distinct))]
+            verdicts[present] = np.array(found, np.uint8)[numbers]
+        return verdicts
+
     def having(self, elements: Array, name: str, pattern: str) -> Array:
         """Those of the elements that have the attribute, with the pattern found in its value."""
         if not len(elements):
             return elements
-        values = self.attribute(elements, name)
-        present = values.starts > 0
-        if not present.any():
-            return elements[present]
-        distinct, numbers = values[present].distinct()
         search = re.compile(pattern, re.IGNORECASE).search
-        found = [bool(search(distinct.at(i))) for i in range(len(distinct))]
-        return elements[present][np.array(found)[numbers]]
+        return elements[self.judged(elements, name, lambda value: bool(search(value))) > 0]
 
     def attributes(self, element: int) -> dict[str, str]:
         tag = self.xml[self.starts[element] : self.ends[element]].decode(errors="replace")

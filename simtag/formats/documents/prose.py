@@ -92,6 +92,8 @@ def prose_of(piece: Piece, with_origins: bool = False) -> Prose:
 
 def note_marks(outline: Outline, elements: Array) -> Array:
     """Those of the elements that hold no more than a note's mark or a verse's number."""
+    if not len(elements):
+        return elements
     sizes = outline.starts[outline.partners[elements]] - outline.ends[elements]
     short = elements[(sizes > 0) & (sizes < _MARK_BYTES)].tolist()
     return np.array([x for x in short if _MARK.fullmatch(outline.text(x))], np.int64)

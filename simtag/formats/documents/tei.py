@@ -59,6 +59,7 @@ _OTHER_ROLES = _SHARED_ROLES | roles_by_name(
 # Of the alternatives in a `choice` or an `app`, the reading text has the first of the best rank.
 _RANKS = {"corr": 2, "reg": 2, "expan": 2, "ex": 2, "lem": 2, "note": 0, "wit": 0, "witDetail": 0}
 _DOCUMENTS = "doc document article text"  # In other XML, if they have attributes.
+_MIXED_LINE, _TAG_LINE = re.compile(r">[^<>\n]++</"), re.compile(r"\s*+(<[^<>]*>)?\s*")
 
 
 def _roles(is_tei: bool, outline: Outline) -> Array:
@@ -189,34 +190,31 @@ def read(source: Source, reading: Reading) -> Jobs:
 
 def _is_vertical(source: Source) -> bool:
     """Whether tags stand alone on their lines, with a token on each of the others."""
+    if _MIXED_LINE.search(source.head, 0, 2000) and "\t" not in source.head:
+        return False
     lines = source.head.split("\n", 200)[:200]
-    tokens = [line for line in lines if not re.fullmatch(r"\s*(<[^<>]*>)?\s*", line)]
+    tokens = [line for line in lines if not _TAG_LINE.fullmatch(line)]
     columns = r"\t.*" if _is_tei(source) else r"(\t.*)?\r?"
     return len(tokens) > 1 and most(rf"[^\s<]+{columns}", tokens) and "</w>" not in source.head
 
 
-def _recognise_tei(source: Source, reading: Reading) -> int:
-    return CERTAIN if _is_tei(source) and not _is_vertical(source) else _against(source)
-
-
-def _against(source: Source) -> int:
-    return -CERTAIN if markup.root_name(source) and _is_vertical(source) else UNLIKE
-
-
-def _recognise_xml(source: Source, reading: Reading) -> int:
+def _recognise(wants_tei: bool, source: Source, reading: Reading) -> int:
     root = markup.root_name(source)
-    if not root or _is_vertical(source):
-        return _against(source)
-    mixed = re.search(r">[^<>\n]++</", source.head)
-    whole = mixed and source.head.rstrip().endswith(f"</{root}>")
+    if not root or root.lower() == "html":
+        return UNLIKE
+    if _is_vertical(source):
+        return -CERTAIN  # Whatever its ending says.
+    if wants_tei:
+        return CERTAIN if _is_tei(source) else UNLIKE
+    whole = source.head.rstrip().endswith(f"</{root}>") and _MIXED_LINE.search(source.head)
     return LIKELY if whole or source.head.startswith("<?xml") else UNLIKE
 
 
-_HOLDS = {"tag", "lemma", "feats", "confidence", "spacing", "documents"}
-XML, TEI = (
-    Format(name, endings, contents, read, recognise, copies.write, _HOLDS, edits_copy=True)
-    for name, endings, contents, recognise in [
-        ("xml", (".xml",), "[Other XML](documents.md#tei-and-other-xml)", _recognise_xml),
-        ("tei", (".xml", ".tei"), "[TEI](documents.md#tei-and-other-xml)", _recognise_tei),
-    ]
-)
+def _format(name: str, endings: tuple[str, ...], title: str) -> Format:
+    contents = f"[{title}](documents.md#tei-and-other-xml)"
+    recognise = partial(_recognise, name == "tei")
+    holds = {"tag", "lemma", "feats", "confidence", "spacing", "documents"}
+    return Format(name, endings, contents, read, recognise, copies.write, holds, edits_copy=True)
+
+
+XML, TEI = _format("xml", (".xml",), "Other XML"), _format("tei", (".xml", ".tei"), "TEI")

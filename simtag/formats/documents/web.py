@@ -1,7 +1,7 @@
 """Saved web pages."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -43,11 +43,14 @@ _CHARSET = re.compile(rb"""<meta\s[^<>]*?charset\s*=\s*["']?\s*([\w.:-]+)""", re
 _PAGE = re.compile(r"\s*<!DOCTYPE\s+html", re.IGNORECASE)
 _STYLING = re.compile(rb"</?(?:font|span|b|i|u|a|em|strong|small|big)\b[^<>]*>", re.IGNORECASE)
 _UNSEEN_STYLE = r"display\s*:\s*none|visibility\s*:\s*hidden"
-_UNSEEN_CLASS = (
-    r"(?<!\S)(?:sr-only|visually-?hidden|screen-reader-text|mw-editsection|notemark|popup)(?!\S)"
-)
-_MARK_CLASS = r"note|verse|chapter|(?<![a-z])(?:v|vn|fn|ref|reference|[mb]\w*-backlink)(?![a-z])"
-_NOTE_CLASS = r"(?<!\S)(?:footnote|sidenote|marginnote|note)(?!\S)"
+_UNSEEN, _MARK, _NOTE = 1, 2, 4
+_CLASSES = {
+    _UNSEEN: r"(?<!\S)(sr-only|visually-?hidden|screen-reader-text"
+    r"|mw-editsection|notemark|popup)(?!\S)",
+    _MARK: r"note|verse|chapter|(?<![a-z])(v|vn|fn|ref|reference|backlink)(?![a-z])",
+    _NOTE: r"(?<!\S)(footnote|sidenote|marginnote|note)(?!\S)",
+}
+_NOTE_TARGETS = "#fn", "#_ftn", "#_edn", "#sd", "#footnote"  # As editors and converters name them.
 
 
 def read(source: Source, reading: Reading) -> Jobs:
@@ -70,7 +73,7 @@ def _as_xml(name: str, page: bytes) -> bytes:
     from lxml import etree
 
     def attempt(page: bytes) -> bytes | None:
-        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True)
+        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
         root = etree.fromstring(page, parser)
         if any(error.level_name == "FATAL" for error in parser.error_log):
             return None
@@ -84,28 +87,41 @@ def _as_xml(name: str, page: bytes) -> bytes:
     return xml
 
 
-def _roles(outline: Outline) -> Array:
-    roles = outline.by_name(_ROLES)
-    elements = outline.with_attributes()
-    spans = elements[outline.are("span", elements)]
-    roles[outline.having(spans, "class", _NOTE_CLASS)] = ASIDE
-    links = outline.having(elements[outline.are("a", elements)], "href", "#")
+@lru_cache(maxsize=1 << 12)  # The pages of a site share their classes.
+def _class_kind(classes: str) -> int:
+    return sum(kind for kind, pattern in _CLASSES.items() if re.search(pattern, classes.lower()))
+
+
+def _note_links(outline: Outline, links: Array) -> list[Array]:
+    """Of links within the page, those that may be notes' marks."""
+    if not len(links):
+        return []
     inner = np.minimum(links + 1, len(outline) - 1)
     raised = outline.are("sup", inner) & (outline.parents[inner] == links)
     raised |= outline.are("sup", outline.parents[links])
-    bracketed = outline.data[outline.ends[links].clip(max=len(outline.data) - 1)] == ord("[")
-    marks = [
-        links[raised | bracketed],
-        outline.having(links, "href", r"#_?(?:ftn|edn|fn|sdfootnote|sdendnote|footnote|cite_)"),
+    bracketed = outline.data.take(outline.ends[links], mode="clip") == ord("[")
+    targets = outline.attribute(links, "href")
+    named = np.logical_or.reduce([targets.contains(start) for start in _NOTE_TARGETS])
+    return [
+        links[raised | bracketed | named],
         outline.having(links, "role", "doc-(?:noteref|backlink)"),
-        outline.having(elements, "class", _MARK_CLASS),
     ]
-    roles[note_marks(outline, np.unique(np.concatenate(marks)))] = HIDDEN
+
+
+def _roles(outline: Outline) -> Array:
+    roles, elements = outline.by_name(_ROLES), outline.with_attributes()
     # A page that hides its whole body does so only until a script has run.
     elements = elements[~outline.are("html body", elements)]
+    kinds = outline.judged(elements, "class", _class_kind)
+    notes = elements[kinds & _NOTE > 0]
+    roles[notes[outline.are("span", notes)]] = ASIDE
+    links = elements[outline.are("a", elements)]
+    links = links[outline.attribute(links, "href").contains("#")]
+    marks = np.concatenate([elements[kinds & _MARK > 0], *_note_links(outline, links)])
+    roles[note_marks(outline, marks)] = HIDDEN
+    roles[elements[kinds & _UNSEEN > 0]] = HIDDEN
     roles[outline.having(elements, "hidden", "^(?!until-found)")] = HIDDEN
     roles[outline.having(elements, "style", _UNSEEN_STYLE)] = HIDDEN
-    roles[outline.having(elements, "class", _UNSEEN_CLASS)] = HIDDEN
     if len(preformatted := outline.named("pre")):
         roles[outline.enclosing(preformatted) > 0] |= LINES
     return roles
