@@ -27,7 +27,7 @@ def _any_of(markers: Iterable[str]) -> str:
 
 # Cross-references, other numberings, and the origin, verse or category of a note.
 _DROPPED = re.compile(
-    r"\\\+?(?:(x|ex|rq|va|vp|ca|fv|fm|cat|ior|ndx|pro)\s(?:(?!\\[vc]\s).){0,2000}?\\\+?\1\*"
+    r"\\\+?(?:(x|ex|rq|va|vp|ca|fv|fm|cat|ior|ndx|pro)\s(?:(?!\\(?:[vc]|\1)\s).){0,2000}?\\\+?\1\*"
     r"|fr\s[^\\]*|z?[a-z]+\d?(?:-[se])?\s*(?:\|[^\\]*)?\\\*|(?:zaln|k)-s\s*\|[^\\\n]*)",
     re.DOTALL,
 )
