@@ -10,12 +10,12 @@ __version__ = "0.1.0"
 # Loaded on first use, so that `simtag --help` does not wait for numba.
 _HOMES = {
     "logdice.parallel": ["set_threads"],
-    "simtag.annotation.checking": ["check"],
+    "simtag.annotation.checking": ["Finding", "check"],
     "simtag.annotation.curves": ["learning_curve"],
-    "simtag.annotation.suggesting": ["suggest"],
+    "simtag.annotation.suggesting": ["Suggestion", "suggest"],
     "simtag.evaluation.comparing": ["Comparison", "compare"],
     "simtag.evaluation.curves": ["Point"],
-    "simtag.evaluation.explaining": ["explain"],
+    "simtag.evaluation.explaining": ["Explanation", "explain"],
     "simtag.evaluation.scores": ["Report", "evaluate"],
     "simtag.raw.profiles": ["Collocate", "Context", "Contrast"],
     "simtag.raw.thesaurus": ["Similar", "Thesaurus"],
@@ -31,10 +31,13 @@ __all__ = [
     "Comparison",
     "Context",
     "Contrast",
+    "Explanation",
+    "Finding",
     "Point",
     "Report",
     "Similar",
     "SimtagError",
+    "Suggestion",
     "Tagger",
     "Thesaurus",
     "Word",
@@ -50,12 +53,12 @@ __all__ = [
 
 if TYPE_CHECKING:
     from logdice.parallel import set_threads
-    from simtag.annotation.checking import check
+    from simtag.annotation.checking import Finding, check
     from simtag.annotation.curves import learning_curve
-    from simtag.annotation.suggesting import suggest
+    from simtag.annotation.suggesting import Suggestion, suggest
     from simtag.evaluation.comparing import Comparison, compare
     from simtag.evaluation.curves import Point
-    from simtag.evaluation.explaining import explain
+    from simtag.evaluation.explaining import Explanation, explain
     from simtag.evaluation.scores import Report, evaluate
     from simtag.raw.profiles import Collocate, Context, Contrast
     from simtag.raw.thesaurus import Similar, Thesaurus

@@ -1,16 +1,22 @@
 import io
 import json
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
-from conftest import RAW, TAGGED, TEST, pairs, with_tree, words
+from conftest import TAGGED, TEST, pairs, with_tree, words
+from scipy import stats
 from udtools import udeval
 
-from simtag import Tagger, compare, evaluate, learning_curve
-from simtag.evaluation.intervals import bootstrap
+from simtag import Tagger, compare, evaluate
+from simtag.evaluation.intervals import Tally, bootstrap, interval
 from simtag.evaluation.segmentation import f1_scores
 from simtag.formats import corpus
 from simtag.formats.base import Reading
+
+# Every other sentence has nothing but wrong tags.
+WRONG = [[(w, "DET" if i % 2 else t) for w, t in s] for i, s in enumerate(pairs(TEST))]
 
 
 def test_scores_of_a_worked_example():
@@ -91,41 +97,52 @@ def test_compare(tagger, model, cli, tmp_path):
     assert "unlikely to be chance" in cli("compare", tmp_path / "baseline", model, TEST).out
 
 
-def test_a_curve_stops_at_the_size_of_the_data_and_equals_training(thesaurus, tagger):
-    points = learning_curve(TAGGED, test=TEST, sizes="200,1M,2M", thesauri=[thesaurus])
-    assert [point["size"] for point in points] == [200, sum(map(len, pairs(TAGGED)))]
-    assert points[0]["accuracy"] < points[1]["accuracy"] == evaluate(tagger, TEST)["accuracy"]
+def test_an_interval_of_single_words_is_wilson_s():
+    right = np.arange(4000) < 3600
+    wilson = stats.binomtest(3600, 4000).proportion_ci(method="wilson")
+    assert interval(Tally(right, np.ones(4000))) == pytest.approx(100 * np.array(wilson), abs=0.01)
+    low, high = interval(Tally(np.full(10, 13), np.full(10, 13)))
+    assert 94 < low < 98 and high == 100
+    low, high = interval(Tally(np.array([90]), np.array([100])))
+    assert 80 < low < 90 < high < 96
 
 
-def test_held_out_sentences_are_not_trained_on():
-    sentences = [[(f"w{i}", "AB"[i % 2])] for i in range(200)]
-    (point,) = learning_curve(sentences, sizes=["all"], methods=["frequent"])
-    assert point["size"] == point["scored"] == 200 and point["accuracy"] <= 50
+def test_intervals_hold_the_truth_where_errors_come_in_clusters():
+    rng, held = np.random.default_rng(0), []
+    for _ in range(1000):
+        words = rng.integers(5, 50, 35)
+        low, high = interval(Tally(rng.binomial(words, rng.beta(8.5, 1.5, 35)), words))
+        held.append(low <= 85 <= high)
+    assert 0.93 < np.mean(held) < 0.975
 
 
-@pytest.mark.parametrize(("name", "signature"), [("c.png", b"\x89PNG"), ("c.svg", b"<?xml")])
-def test_curve_command(cli, thesaurus, tmp_path, name, signature):
-    for file in ("a", "$b_{"):
-        thesaurus.save(tmp_path / file)
-    sources = ["--thesaurus", tmp_path / "a", "--thesaurus", tmp_path / "$b_{"]
-    methods = ["--method", "kernel", "--method", "hmm", "--order", 2, "--search", "exact"]
-    out = cli(
-        "curve",
-        TAGGED,
-        *sources,
-        *methods,
-        "--sizes",
-        "100,1k",
-        "--repeats",
-        3,
-        "--plot",
-        tmp_path / name,
-    ).out
-    assert "kernel, a" in out and "hmm, $b_{" in out and out.count("±") == 8 and "± 0.00" not in out
-    assert (tmp_path / name).read_bytes().startswith(signature)
+def test_a_gold_file_given_twice_is_no_surer(tagger):
+    once, twice = evaluate(tagger, WRONG), evaluate(tagger, WRONG * 2)
+    assert once["interval"][0] < once["accuracy"] < once["interval"][1]
+    assert twice["interval"] == pytest.approx(once["interval"])
 
 
-def test_a_curve_can_play_the_annotator():
-    points = learning_curve(TAGGED, test=TEST, sizes=[30, 150], raw=RAW, active=True)
-    assert [point["annotation"] for point in points] == ["running text"] * 2 + ["chosen words"] * 2
-    assert points[2]["accuracy"] < 80 < points[3]["accuracy"]
+def test_another_tagset_is_named(cli, model, tagger, write, caplog):
+    gold = write("gold.txt", re.sub(r"/([A-Z])[A-Z]+\b(?<!PUNCT)", r"/\1x", TEST.read_text()))
+    for command in (["eval", model], ["compare", model, model], ["curve", TAGGED, "--test"]):
+        error = cli(*command, gold, fails=True).err
+        assert "different tagset" in error and "'Nx'" in error and "--tag-map" in error
+    renamed = write("renamed.txt", TEST.read_text().replace("/VERB", "/V"))
+    assert evaluate(tagger, renamed)["accuracy"] < 90 and "'V'" in caplog.text
+    mapped = evaluate(tagger, renamed, tag_map=write("map.tsv", "V\tVERB\n"))
+    assert mapped == evaluate(tagger, TEST)
+
+
+def test_a_tagger_with_only_some_of_the_tags_is_scored():
+    few = Tagger.train([[("the", "DET"), ("on", "ADP")]], method="frequent")
+    assert 0 < evaluate(few, TEST)["accuracy"] < 50
+
+
+def test_scores_as_csv(cli, model, tagger, tmp_path):
+    cli("eval", model, TEST, "-o", tmp_path / "eval.csv")
+    table, report = pd.read_csv(tmp_path / "eval.csv", index_col="name"), evaluate(tagger, TEST)
+    assert list(table.loc["all", ["low", "high"]]) == pytest.approx(report["interval"], abs=1e-4)
+    assert table.loc["NOUN", "f1"] == pytest.approx(report["tags"]["NOUN"]["f1"], abs=1e-4)
+    cli("compare", model, model, TEST, "-o", tmp_path / "compare.csv")
+    assert set(pd.read_csv(tmp_path / "compare.csv")["difference"]) == {0}
+    assert ".csv" in cli("eval", model, TEST, "-o", tmp_path / "eval.pdf", fails=True).err

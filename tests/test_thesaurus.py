@@ -3,6 +3,7 @@ import lzma
 import math
 from collections import Counter
 
+import annoy
 import numpy as np
 import pytest
 from conftest import RAW
@@ -27,7 +28,7 @@ texts = st.lists(
 
 
 def of_sentences(sentences, min_count=1):
-    return Thesaurus.from_sentences(sentences, min_count=min_count)
+    return Thesaurus.from_sentences(sentences, min_count=min_count, keep_repeats=True)
 
 
 def formula(sentences, min_count=1):
@@ -142,11 +143,11 @@ def test_annoy_finds_what_exact_search_finds():
 
 
 def test_an_index_that_answers_wrongly_is_refused(monkeypatch):
-    class Broken(index.AnnoyIndex):
+    class Broken(annoy.AnnoyIndex):
         def get_nns_by_vector(self, vector, count, *_):
             return list(range(count)), [0.5] * count
 
-    monkeypatch.setattr(index, "AnnoyIndex", Broken)
+    monkeypatch.setattr(annoy, "AnnoyIndex", Broken)
     vectors = np.random.default_rng(0).normal(size=(500, 8))
     with pytest.raises(index.UnreliableIndex):
         index.annoy_nearest(vectors, vectors, 5, 0)

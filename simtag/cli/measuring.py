@@ -86,7 +86,7 @@ def curve(
     if options.get("raw_shares"):
         rows.append(["raw words", *(line[-1]["raw_words"] for line in lines.values())])
     printing.table(["words", *lines], rows, "r" * (len(lines) + 1))
-    how = "of the test set" if last["folds"] is None else "by cross-validation"
+    how = "in the test set" if last["folds"] is None else "by cross-validation"
     spread = ", the standard deviation of the repeats," * (len(last["runs"]) > 1)
     print(f"\nAccuracy{spread} and its 95% interval, from {last['scored']:,} words scored {how}.")
     if last["folds"] and last["trained"] < last["size"]:

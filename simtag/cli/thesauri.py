@@ -1,7 +1,8 @@
 """simtag thesaurus: build, similar, compare, collocates, words and export."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Unpack
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, NamedTuple, Unpack
 
 import typer
 
@@ -10,7 +11,7 @@ from simtag.cli import parameters as p
 from simtag.cli import printing
 from simtag.formats.options import TextOptions
 from simtag.raw.options import MIN_TOGETHER, NeighbourOptions
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import SimtagError, log, notices_once
 
 app = typer.Typer(
     help="Build and look into a thesaurus of words with like contexts.",
@@ -30,6 +31,9 @@ def build(
     text: Annotated[list[str], p.path("TEXT...", "Files, folders or -, compressed or not.")],
     output: p.Output,
     min_count: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
+    keep_repeats: Annotated[
+        bool, p.flag("--keep-repeats", "Count every copy of a sentence.")
+    ] = False,
     like: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Cut and spell words as this model or annotation does."),
@@ -41,7 +45,9 @@ def build(
     from simtag.formats.outputs import check_output
 
     check_output(output, "thesaurus", [*text, like], force)
-    thesaurus = simtag.Thesaurus.build(text, min_count=min_count, like=like, **options)
+    thesaurus = simtag.Thesaurus.build(
+        text, min_count=min_count, keep_repeats=keep_repeats, like=like, **options
+    )
     thesaurus.save(output, force=force)
     log.info(
         "Wrote %s: %s words from %s tokens.",
@@ -51,25 +57,64 @@ def build(
     )
 
 
-def _look_up(
-    words: list[str],
-    find: Callable[[str], list[Any]],
-    show: Callable[[list[tuple[str, Any]]], None],
-    as_json: bool,
-) -> None:
-    """Show what there is for the known words, before failing on the others."""
+class _Table(NamedTuple):
+    """A table for the screen and, if `output` names one, for a file."""
+
+    header: list[str]
+    align: str
+    rows: list[list[Any]]
+
+    def show(self, record: Any, as_json: bool, output: str | None, force: bool) -> None:
+        if output:
+            from simtag.evaluation.tables import write_table
+
+            write_table(output, self.header, self.rows, force)
+        if as_json:
+            printing.as_json(record)
+        elif self.rows:
+            scores = [
+                name == "score" for name in self.header
+            ]  # Two decimals would hide their order.
+            rows = (
+                [f"{x:.4f}" if fine else x for x, fine in zip(row, scores, strict=True)]
+                for row in self.rows
+            )
+            printing.table(self.header, rows, self.align)
+
+
+def _open(
+    file: str, output: str | None, force: bool, model: str | None = None
+) -> "simtag.Thesaurus":
+    from simtag.evaluation.tables import check_table
+
+    check_table(output, [file, model], force)
+    return simtag.Thesaurus.load(file)
+
+
+@contextmanager
+def _looked_up(
+    words: list[str], find: Callable[[str], list[Any]]
+) -> Iterator[dict[str, list[Any]]]:
+    """What there is for the known words. It fails on the others only after that was shown."""
     found, problems = {}, []
-    for word in words:
-        try:
-            found[word] = find(word)
-        except SimtagError as error:
-            problems.append(str(error))
-    if as_json:
-        printing.as_json({word: [x._asdict() for x in rows] for word, rows in found.items()})
-    elif any(found.values()):
-        show([(word, x) for word, rows in found.items() for x in rows])
+    with notices_once():
+        for word in words:
+            try:
+                found[word] = find(word)
+            except SimtagError as error:
+                problems.append(str(error))
+        problem = SimtagError(
+            " ".join(x if x[-1] == "?" else x + "." for x in dict.fromkeys(problems))
+        )
+        if not found:
+            raise problem
+        yield found
     if problems:
-        raise SimtagError(" ".join(x if x[-1] == "?" else x + "." for x in dict.fromkeys(problems)))
+        raise problem
+
+
+def _records(found: dict[str, list[Any]]) -> dict[str, list[dict[str, Any]]]:
+    return {key: [x._asdict() for x in rows] for key, rows in found.items()}
 
 
 def similar(
@@ -78,46 +123,66 @@ def similar(
     n: Count = 10,
     model: Model = None,
     as_json: p.Json = False,
+    output: printing.TableFile = None,
+    force: p.Force = False,
     **options: Unpack[NeighbourOptions],
 ) -> None:
     """Show similar words, their scores and the contexts that they share."""
-    thesaurus, tagger = simtag.Thesaurus.load(file), simtag.Tagger.load(model) if model else None
-
-    def show(found: list[tuple[str, Any]]) -> None:
-        header = ["word", "freq", "similar", "freq", "score", "shared", "contexts"]
+    thesaurus = _open(file, output, force, model)
+    tagger, tagged = simtag.Tagger.load(model) if model else None, bool(model)
+    header = [
+        "word",
+        "freq",
+        "similar",
+        "its freq",
+        *["tag"] * tagged,
+        "score",
+        "shared",
+        "contexts",
+    ]
+    with _looked_up(
+        words, lambda word: thesaurus.similar(word, n, model=tagger, **options)
+    ) as found:
         rows = [
             [
                 word,
                 thesaurus.frequency(word),
-                f"{x.word} {x.tag or ''}".strip(),
+                x.word,
                 x.frequency,
-                f"{x.score:.4f}",
+                *[x.tag] * tagged,
+                x.score,
                 x.shared,
                 " | ".join(x.contexts),
             ]
-            for word, x in found
+            for word in found
+            for x in found[word]
         ]
-        printing.table(header, rows, "lrlrrrl")
-
-    _look_up(words, lambda x: thesaurus.similar(x, n, model=tagger, **options), show, as_json)
+        _Table(header, f"lrlr{'l' * tagged}rrl", rows).show(_records(found), as_json, output, force)
 
 
-def compare(file: File, first: Word, second: Word, n: Count = 10, as_json: p.Json = False) -> None:
+def compare(
+    file: File,
+    first: Word,
+    second: Word,
+    n: Count = 10,
+    as_json: p.Json = False,
+    output: printing.TableFile = None,
+    force: p.Force = False,
+) -> None:
     """Show the contexts that two words share, and those that only one has."""
-    thesaurus = simtag.Thesaurus.load(file)
-    score, *lists = thesaurus.compare(first, second, n)
-    frequencies = thesaurus.frequency(first), thesaurus.frequency(second)
-    if as_json:
-        kinds = zip(simtag.Contrast._fields[1:], lists, strict=True)
-        contexts = {kind: [x._asdict() for x in rows] for kind, rows in kinds}
-        return printing.as_json({"score": score, "frequencies": frequencies, **contexts})
-    rows: list[list[Any]] = [["frequency", "", *frequencies, "", ""]]
+    thesaurus = _open(file, output, force)
+    with notices_once():
+        score, *lists = thesaurus.compare(first, second, n)
+        frequencies = thesaurus.frequency(first), thesaurus.frequency(second)
+    rows: list[list[Any]] = [["frequency", None, *frequencies, None, None]]
     for title, some in zip(("shared", f"only {first}", f"only {second}"), lists, strict=True):
-        for i, (context, *numbers) in enumerate(some):
-            rows.append([title * (i == 0), context, *(x or None for x in numbers)])
-    print(f"score {score:.4f}\n")
-    header = ["", "context", first, second, f"logDice {first}", f"logDice {second}"]
-    return printing.table(header, rows, "llrrrr")
+        rows += [[title, *x[:3], x.first_logdice or None, x.second_logdice or None] for x in some]
+    contexts = _records(dict(zip(simtag.Contrast._fields[1:], lists, strict=True)))
+    record = {"score": score, "frequencies": frequencies, **contexts}
+    header = ["kind", "context", first, second, f"logDice {first}", f"logDice {second}"]
+    _Table(header, "llrrrr", rows).show(record, as_json, output, force)
+    if not as_json:
+        print(f"\nscore {score:.4f}")
 
 
 def collocates(
@@ -128,15 +193,17 @@ def collocates(
         int, typer.Option(min=1, metavar="N", help="Leave out pairs seen less often.")
     ] = MIN_TOGETHER,
     as_json: p.Json = False,
+    output: printing.TableFile = None,
+    force: p.Force = False,
 ) -> None:
     """Show the words that most typically stand next to a word, by logDice."""
-    thesaurus = simtag.Thesaurus.load(file)
-
-    def show(found: list[tuple[str, Any]]) -> None:
-        header = ["word", "freq", "collocate", "side", "logDice", "together", "freq"]
-        printing.table(header, [(w, thesaurus.frequency(w), *x) for w, x in found], "lrllrrr")
-
-    _look_up(words, lambda word: thesaurus.collocates(word, n, min_count=min_count), show, as_json)
+    thesaurus = _open(file, output, force)
+    header = ["word", "freq", "collocate", "side", "logDice", "together", "its freq"]
+    with _looked_up(
+        words, lambda word: thesaurus.collocates(word, n, min_count=min_count)
+    ) as found:
+        rows = [[word, thesaurus.frequency(word), *x] for word in found for x in found[word]]
+        _Table(header, "lrllrrr", rows).show(_records(found), as_json, output, force)
 
 
 def words(
@@ -149,14 +216,15 @@ def words(
     ] = None,
     regex: Annotated[bool, p.flag("--regex", "The pattern is a regular expression.")] = False,
     as_json: p.Json = False,
+    output: printing.TableFile = None,
+    force: p.Force = False,
 ) -> None:
     """List the words that match a pattern, with their frequencies."""
-    found = simtag.Thesaurus.load(file).words(pattern, n, regex=regex)
-    if as_json:
-        printing.as_json(found)
-    elif found:
-        printing.table(["word", "freq"], found.items(), "lr")
-    else:
+    found = _open(file, output, force).words(pattern, n, regex=regex)
+    _Table(["word", "freq"], "lr", list(map(list, found.items()))).show(
+        found, as_json, output, force
+    )
+    if not found:
         log.warning("No whole word matches %r.", pattern)
 
 

@@ -18,8 +18,8 @@ from simtag.evaluation.forecasting import Forecast, Measured, forecasts, usual_g
 from simtag.evaluation.gold import check_tagset, with_tags_like
 from simtag.evaluation.intervals import Tally, interval
 from simtag.evaluation.scores import same
-from simtag.evaluation.sources import has_raw
 from simtag.formats import corpus
+from simtag.formats.base import CHOICES
 from simtag.formats.tagset import is_universal
 from simtag.methods.options import Options
 from simtag.raw.evidence import Evidence
@@ -82,7 +82,8 @@ class Trial:
 
     def __init__(self, batch: Batch, test: Batch | None, count: int | None, seed: int) -> None:
         """`count` is the number of folds, if one was asked for."""
-        self.batch = self.gold = replace(batch, columns={"tag": batch.columns["tag"]})
+        columns = {name: cells for name, cells in batch.columns.items() if name in ("tag", CHOICES)}
+        self.batch = self.gold = replace(batch, columns=columns)
         self.words, self.overlap = int(tagged_words(batch).sum()), 0
         self.crossed, self._count, self.seed = test is None, count, seed
         if test is not None:
@@ -150,7 +151,7 @@ def measure(
 
     def jobs(name: str, source: Resources) -> Iterator[Callable[[], _Result]]:
         # Folds share what comes from raw text. Without any, that would show them held-out words.
-        shared = Evidence(source.raw, trial.batch) if trial.crossed and has_raw(source) else None
+        shared = Evidence(source.raw, trial.batch) if trial.crossed and source.has_raw else None
         for (order, sampler), repeat in product(samplers.items(), range(repeats)):
             for split, some in trial.plan(sizes, repeat):
                 available = int(tagged_words(split.train).sum())

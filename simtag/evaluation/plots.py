@@ -1,12 +1,13 @@
 """Drawing learning curves, fit for print."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from simtag.formats.outputs import replacing
-from simtag.system.errors import SimtagError, printable
+from simtag.system.errors import SimtagError, log, printable
 from simtag.system.paths import PathLike
 
 if TYPE_CHECKING:
@@ -42,6 +43,10 @@ def short_size(size: float) -> str:
     return f"{size / unit:.3g}{suffix}"
 
 
+def _tick(size: float) -> str:
+    return f"{size:,.0f}" if size < 10_000 else short_size(size)
+
+
 def _fonts(text: str) -> list[str]:
     """The usual font, and then any on this machine that have letters which it lacks."""
     from matplotlib.font_manager import findfont, fontManager, get_font
@@ -55,6 +60,11 @@ def _fonts(text: str) -> list[str]:
         # The font of last resort has a box for every letter.
         if missing and "Last Resort" not in font.name and (found := missing & letters(font.fname)):
             families, missing = [*families, font.name], missing - found
+    if missing:
+        log.warning(
+            "No font here has %r; install one, or set --title and --label.",
+            "".join(sorted(missing)),
+        )
     return families
 
 
@@ -103,7 +113,7 @@ def _draw(axes: "Axes", lines: Lines) -> None:
     ticks: list[float] = []
     for size in sorted({point["size"] for point in points + ahead}):
         ticks += [size] if not ticks or size > 1.9 * ticks[-1] else []
-    axes.set_xticks(ticks, [short_size(size) for size in ticks])
+    axes.set_xticks(ticks, [_tick(size) for size in ticks])
     axes.minorticks_off()
     axes.set_ylim(top=min(axes.get_ylim()[1], 100.5))
     axes.grid(alpha=0.3)
@@ -124,7 +134,8 @@ def plot(
 
     kind, names = plot_format(path), (name for lines in panels.values() for name in lines)
     fonts = _fonts(printable("".join([*panels, *names, *xlabels, ylabel])))
-    with matplotlib.rc_context({**_STYLE, "font.family": fonts}):
+    with matplotlib.rc_context({**_STYLE, "font.family": fonts}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not")  # Said above.
         figure = Figure(figsize=(2 + 4.5 * len(panels), 4.4), dpi=DPI, layout="constrained")
         row = figure.subplots(1, len(panels), squeeze=False)[0]
         for axes, (title, lines), xlabel in zip(row, panels.items(), cycle(xlabels), strict=False):

@@ -16,6 +16,7 @@ from simtag.system.keywords import as_tuple
 from simtag.system.paths import PathLike
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
+from simtag.text.tokenizer import Tokenizer
 
 RUN = 50  # Sentences that stay together, since more text comes as whole texts with new topics.
 FEWEST_RUNS = 200  # In a batch, so that a small text too is shared out closely.
@@ -29,8 +30,8 @@ class _Share(RawText):
         super().__init__(whole.files, whole.texts, reading=reading)
         self._share = share
 
-    def jobs(self, *arguments: Any, **keywords: Any) -> Jobs:
-        for number, job in enumerate(super().jobs(*arguments, **keywords)):
+    def jobs(self, tokenizer: Tokenizer) -> Jobs:
+        for number, job in enumerate(super().jobs(tokenizer)):
             yield partial(self._part, number, job)
 
     def _part(self, number: int, job: Callable[[], Batch]) -> Batch:
@@ -38,10 +39,6 @@ class _Share(RawText):
         count = len(batch.sizes)
         runs = np.arange(count) // np.clip(count // FEWEST_RUNS, 1, RUN)
         return batch.select(np.flatnonzero((number + runs) * _GOLDEN % 1 < self._share))
-
-
-def has_raw(source: Resources) -> bool:
-    return bool(source.raw.files or source.raw.texts) or source.raw.usage is not None
 
 
 def _percentages(shares: str | Iterable[float | str]) -> list[float]:
@@ -59,7 +56,7 @@ def _percentages(shares: str | Iterable[float | str]) -> list[float]:
 
 def _shares(options: Mapping[str, Any]) -> dict[str, Resources]:
     whole, reading = Resources.of(options), Reading.of(options).for_others()
-    if not (whole.raw.files or whole.raw.texts) or "-" in whole.raw.files:
+    if not whole.has_raw or not all(map(os.path.isfile, whole.raw.files)):  # A pipe is read once.
         raise SimtagError("--raw-shares needs the raw text in files; give them with --raw")
     parts = {0.0: RawText(), 100.0: whole.raw}
     return {
@@ -81,7 +78,7 @@ def sources(
         return _shares(options)
     if not thesauri:
         alone = Resources.of(options)
-        return {"raw text" if has_raw(alone) else "none": alone}
+        return {"raw text" if alone.has_raw else "none": alone}
     if not isinstance(options["raw_texts"], str):  # An iterator would serve only the first line.
         options["raw_texts"] = list(options["raw_texts"])
     paths = [

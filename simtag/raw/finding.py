@@ -14,7 +14,7 @@ SHORT_WORD = 4  # Letters. Up to here one slip is allowed, since two would reach
 _WILDCARDS = {"*": ".*", "?": r"\X"}  # The latter is one letter with its marks.
 
 
-def _key(usage: Usage, word: str) -> str:
+def key_of(usage: Usage, word: str) -> str:
     return usage.spelling.forms_and_keys(Strings.of([word]))[1].at(0)
 
 
@@ -26,7 +26,7 @@ def _letters(text: str) -> Array:
 
 def near_spellings(usage: Usage, word: str) -> Array:
     """The rows of the words that are a slip or two away, nearest first and then commonest."""
-    query, letters = _letters(_key(usage, word)), _letters(usage.counts.keys.text())
+    query, letters = _letters(key_of(usage, word)), _letters(usage.counts.keys.text())
     most = min(len(query) - 1, 1 if len(query) <= SHORT_WORD else 2)
     slips = _slips(query, letters, np.flatnonzero(letters == NEWLINE), most)[1:]
     rows = np.flatnonzero(slips <= most)
@@ -67,7 +67,7 @@ def matching(usage: Usage, pattern: str, is_regex: bool) -> list[int]:
     if is_regex:
         expression = usage.spelling.normal(pattern)
     else:
-        expression = regex.sub(r"\[([!^]?)([^]]+)\]|.", _from_wildcards, _key(usage, pattern))
+        expression = regex.sub(r"\[([!^]?)([^]]+)\]|.", _from_wildcards, key_of(usage, pattern))
     try:
         matches = regex.compile(expression, regex.IGNORECASE * is_regex).fullmatch
     except regex.error as error:

@@ -68,6 +68,7 @@ class Thesaurus:
         text: Paths,
         *,
         min_count: int = 1,
+        keep_repeats: bool = False,
         like: PathLike | None = None,
         **options: Unpack[TextOptions],
     ) -> "Thesaurus":
@@ -76,12 +77,13 @@ class Thesaurus:
         Args:
             text: Files, folders or `-`.
             min_count: Words seen less often are left out, as contexts too.
+            keep_repeats: Count every copy of a sentence. By default, long ones count once.
             like: A model or an annotated file. Words are cut and spelled as it does.
 
         Returns:
             The thesaurus.
         """
-        return cls._counted(text, (), min_count, like, options)
+        return cls._counted(text, (), min_count, keep_repeats, like, options)
 
     @classmethod
     @spelled_out
@@ -90,6 +92,7 @@ class Thesaurus:
         texts: str | Iterable[str],
         *,
         min_count: int = 1,
+        keep_repeats: bool = False,
         like: PathLike | None = None,
         **options: Unpack[LayoutOptions],
     ) -> "Thesaurus":
@@ -98,27 +101,29 @@ class Thesaurus:
         Args:
             texts: One text, or many. Empty cells of a data frame are passed over.
             min_count: Words seen less often are left out, as contexts too.
+            keep_repeats: Count every copy of a sentence. By default, long ones count once.
             like: A model or an annotated file. Words are cut and spelled as it does.
 
         Returns:
             The thesaurus.
         """
-        return cls._counted((), as_texts(texts), min_count, like, options)
+        return cls._counted((), as_texts(texts), min_count, keep_repeats, like, options)
 
     @classmethod
     def from_sentences(
-        cls, sentences: Iterable[Sequence[str]], *, min_count: int = 1
+        cls, sentences: Iterable[Sequence[str]], *, min_count: int = 1, keep_repeats: bool = False
     ) -> "Thesaurus":
         """Count text that is already cut into words.
 
         Args:
             sentences: A list of words for each sentence.
             min_count: Words seen less often are left out, as contexts too.
+            keep_repeats: Count every copy of a sentence. By default, long ones count once.
 
         Returns:
             The thesaurus.
         """
-        return cls._counted((), as_word_lists(sentences), min_count, None, {})
+        return cls._counted((), as_word_lists(sentences), min_count, keep_repeats, None, {})
 
     @classmethod
     def _counted(
@@ -126,16 +131,17 @@ class Thesaurus:
         files: Paths,
         texts: Iterable[str | Sequence[str]],
         min_count: int,
+        keep_repeats: bool,
         like: PathLike | None,
         options: Mapping[str, Any],
     ) -> "Thesaurus":
         reading = Reading.of(options)
         raw = RawText(files, texts, reading=reading)
         if like is None:
-            return cls(raw.count(min_count=min_count))
+            return cls(raw.count(None, min_count, keep_repeats))
         from simtag.raw.like import count_like
 
-        return cls(count_like(raw, like, reading, min_count))
+        return cls(count_like(raw, like, reading, min_count, keep_repeats))
 
     def __len__(self) -> int:
         return len(self._usage.counts.keys) - 1
@@ -151,6 +157,9 @@ class Thesaurus:
 
     def _row(self, word: str) -> int:
         if (row := self._usage.row(word)) > BOUNDARY:
+            found = self._usage.counts.keys.at(row)
+            if found != finding.key_of(self._usage, word):
+                log.warning("%r is not in the thesaurus as such; this is for %r.", word, found)
             return row
         near = self.spellings(word, SPELLINGS_SHOWN)
         remedy = "check the spelling"
@@ -179,8 +188,7 @@ class Thesaurus:
 
     def frequency(self, word: str) -> int:
         """How often the text has `word`, in any letter case; 0 if the thesaurus lacks it."""
-        row = self._usage.row(word)
-        return int(self._usage.counts.tallies[row, SEEN]) if row > BOUNDARY else 0
+        return int(self._usage.counts.tallies[self._row(word), SEEN]) if word in self else 0
 
     def vector(self, word: str) -> NDArray[np.float32]:
         """A vector of length 1 for `word`. One that the text lacks gets it from its affixes."""
@@ -265,7 +273,12 @@ class Thesaurus:
         Returns:
             The collocates, by falling logDice.
         """
-        return profiles.collocates(self._usage, self._row(word), self._at_most(n), min_count)
+        found = profiles.collocates(self._usage, self._row(word), self._at_most(n), min_count)
+        if not found and min_count > 1:
+            log.warning(
+                "%r has no collocate seen %d times; try a lower --min-count.", word, min_count
+            )
+        return found
 
     def words(
         self, pattern: str = "*", n: int | None = None, *, regex: bool = False

@@ -8,6 +8,7 @@ import inspect
 import re
 from collections import abc
 from collections.abc import Callable, Collection, Mapping
+from difflib import get_close_matches
 from functools import cache, wraps
 from importlib import import_module
 from typing import Any, ForwardRef, NamedTuple, TypeVar, cast, get_args
@@ -91,7 +92,10 @@ def spelled_out(function: Function) -> Function:
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:
         for name in keywords.keys() - known:
-            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
+            hint = "".join(f"; did you mean {x!r}?" for x in get_close_matches(name, known, 1))
+            raise TypeError(
+                f"{function.__name__}() got an unexpected keyword argument {name!r}{hint}"
+            )
         return function(*arguments, **keywords)
 
     added = [

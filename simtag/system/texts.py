@@ -8,7 +8,8 @@ from simtag.system.errors import SimtagError
 
 def _is_empty_cell(value: Any) -> bool:
     """None, or what pandas puts in its place."""
-    return value is None or repr(value) in ("nan", "<NA>", "np.float64(nan)")
+    is_nan = isinstance(value, float) and value != value
+    return value is None or is_nan or type(value).__name__ == "NAType"
 
 
 def as_texts(texts: str | Iterable[str]) -> list[str]:
@@ -40,6 +41,14 @@ def as_word_lists(sentences: Iterable[Sequence[str]]) -> list[Sequence[str]]:
                 "with pandas, read words with dtype=str and keep_default_na=False"
             ) from None
     return listed
+
+
+def as_raw_texts(texts: Iterable[str | Sequence[str]]) -> list[str | Sequence[str]]:
+    """Strings are running text, and anything else is a sentence's words."""
+    _refuse_table(texts)
+    listed = [texts] if isinstance(texts, str) else [x for x in texts if not _is_empty_cell(x)]
+    running = [x for x in listed if isinstance(x, str)]
+    return [*running, *as_word_lists(x for x in listed if not isinstance(x, str))]
 
 
 def _refuse_table(items: Any) -> None:

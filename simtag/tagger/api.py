@@ -158,7 +158,7 @@ class Tagger:
         """The sentences, the number of each one's text, and its number within that."""
         layout = Layout(**only(LayoutOptions, options))
         reading = Reading(layout=layout, tokenizer=self._pipeline.tokenizer)
-        batch, owners = passages.cut("the texts", list(map(passages.Passage, texts)), reading)
+        batch, owners, _ = passages.cut_texts("the texts", texts, reading, range(1, len(texts) + 1))
         numbers = np.arange(len(owners)) - np.searchsorted(owners, owners)
         return batch, owners, numbers
 
