@@ -117,6 +117,11 @@ def test_a_persons_pos_line_is_never_replaced(tagger, write, tmp_path):
     assert "I/mine" in flat(read(write("a.txt", re.sub(r"\\simtag pos:.*\n", "", corrected))))
 
 
+def test_lines_without_records_stay_sentences(tagger, write, tmp_path):
+    tagger.tag_files(write("a.txt", "\\tx the dog\n\\tx a cat\n"), tmp_path / "b.txt")
+    assert flat(read(tmp_path / "b.txt")) == "the/_ dog/_ | a/_ cat/_"
+
+
 def bundles(path):
     """NLTK's fields of each bundle, with a character for each byte."""
     file, found = StandardFormat(), []

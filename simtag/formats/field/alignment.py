@@ -108,8 +108,11 @@ def link(ruler: Ruler, upper: Line, optional: Array, lower: Line, opens: Array) 
     in_step = (count(lower, astray) <= _ASTRAY * count(lower, opens)) & (count(lower, at_end) == 0)
     fits = in_step | (count(upper, bare) == 0)
     owners[~fits[lower.bundles] | (np.append(upper.bundles, -1)[owners] != lower.bundles)] = -1
+    # In a line that is in step, a gap left on purpose shows that the numbers agree by chance.
+    reach = np.append(below + lower.values.lengths, -1)[np.searchsorted(below, above, "right") - 1]
+    has_gap = in_step & (count(upper, bare & (reach < above)) > 0)
     for takers in (~optional, np.ones(len(above), bool)):
-        agree = count(upper, takers) == count(lower, opens)
+        agree = (count(upper, takers) == count(lower, opens)) & ~has_gap
         own = agree[lower.bundles]
         owners[own] = np.flatnonzero(takers & agree[upper.bundles])[np.cumsum(opens[own]) - 1]
     return owners

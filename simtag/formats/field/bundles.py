@@ -127,7 +127,8 @@ class Bundles:
         opens = np.diff(np.searchsorted(breaks, self.heads), prepend=-1) > 0
         if not self._reference:
             ended = np.isin(self.file.data[self.file.ends[self.heads] - 1], list(b".?!"))
-            opens[1:] |= (np.diff(self.heads) == 1) | ended[:-1]
+            own = self.of_field[self._is_aligned & ~self.guessed & (self.of_field >= 0)]
+            opens[1:] |= ((np.bincount(own) == 1) | ended)[:-1]  # Only analysed lines are wrapped.
         return np.asarray(np.cumsum(opens) - 1)
 
     @cached_property

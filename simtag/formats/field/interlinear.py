@@ -222,6 +222,8 @@ def _places(text: Interlinear) -> list[str]:
 def tokens(text: Interlinear, reading: Reading) -> tuple[Batch, Origins]:
     batch, origins = _given(text, reading.unit == "morpheme" and len(text.morphemes.owners) > 0)
     understood = text.understood | batch.understood
+    if reading.tag_map and reading.written_back and reading.tags_if_any:
+        log.warning("%s: --tag-map does not rewrite its tags; write another format.", text.name)
     if len(text.uncut.owners):
         batch, origins = _with_cut(text, batch, origins, reading)
     places = Strings.of(_places(text))[origins.utterances]
