@@ -1,14 +1,15 @@
+import base64
 import json
 import unicodedata
 
 import numpy as np
 import pytest
 import regex
-from conftest import INPUTS
+from conftest import INPUTS, RAW, TAGGED
 from hypothesis import given
 from hypothesis import strategies as st
 
-from simtag import SimtagError, Tagger
+from simtag import SimtagError, Tagger, Thesaurus
 from simtag.formats import text as text_format
 from simtag.formats.base import Reading
 from simtag.system import files, limits
@@ -195,3 +196,50 @@ def test_segmented_text_and_quoted_names_pass(tagger):
         len(tagger.tag("The sign at the border of the country said 中华人民共和国 in red.")[0])
         == 13
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("वह गया| हम आए|", ["वह गया |", "हम आए |"]),
+        ("ልጁ መጣ::እሷ ሄደች::", ["ልጁ መጣ ::", "እሷ ሄደች ::"]),
+        ("Նա եկավ: Ո՞վ գնաց:", ["Նա եկավ :", "Ո՞վ գնաց :"]),
+        ("Τι λες; Ναι.", ["Τι λες ;", "Ναι ."]),
+        ("He said: Go; A | B.", ["He said : Go ; A | B ."]),
+        ("ka꞉ ma˥˩ o`zbek, oui\u202f!", ["ka꞉ ma˥˩ o`zbek , oui !"]),
+    ],
+)
+def test_typed_stops_and_letters_need_no_annotation(text, expected):
+    assert [" ".join(sentence) for sentence in cut(text)] == expected
+
+
+@pytest.mark.parametrize(
+    ("annotation", "text", "expected"),
+    [
+        (["ta: ku mi .", "no se: la ."], "pi: ro:na, ku.", "pi: ro:na , ku ."),
+        (["ka^ni ^o mu .", "se ba^ la ."], "^u ti^ ro^na.", "^u ti^ ro^na ."),
+        (["?a ku ya?u !", "mi ?oo ta?a ?", "se ?i ."], "?u la?i ku?", "?u la?i ku ?"),
+        (["We use Yahoo! now .", "It is good ."], "Go now!", "Go now !"),
+        (["ni+ kor se .", "ta+ mu la ."], "ki+rona se.", "ki+ rona se ."),
+    ],
+)
+def test_marks_that_are_letters_stay_in_unseen_words(annotation, text, expected):
+    assert cut(text, taught(*annotation)) == [expected.split()]
+
+
+def test_any_mark_may_be_taught_to_end_sentences():
+    tokenizer = taught("mi ku //", "se la no //", "ta ro //")
+    assert cut("Ana ku // se a / b //", tokenizer) == [["Ana", "ku", "//"], "se a / b //".split()]
+
+
+@pytest.mark.parametrize(
+    "blob", [base64.b64encode(np.random.default_rng(0).bytes(9000)).decode(), "é" * 6000], ids=len
+)
+def test_an_overlong_token_in_raw_text_is_passed_over(blob, write):
+    thesaurus = Thesaurus.build(write("a.txt", f"One two.\nThree {blob} four."))
+    assert thesaurus.info()["tokens"] == 6
+
+
+def test_raw_text_beside_a_thesaurus_gets_a_notice(thesaurus, caplog):
+    Tagger.train(TAGGED, thesaurus=thesaurus, raw=RAW, method="frequent")
+    assert "not counted" in caplog.text

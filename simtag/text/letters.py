@@ -4,6 +4,7 @@ A change is a first and a last code point, the bits to clear, and the bits to se
 """
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -21,7 +22,8 @@ MIN_WORDS = 2  # Different words that must show a mark as a letter; one may be a
 MARGIN = 2  # How many times as often a mark must be a letter at a place as it is cut off there.
 MIN_SHARE = 0.2  # Of a mark's uses as a token. Rarer uses as a letter are slips in the annotation.
 COMMON_LETTER = 0.01  # A mark in this share of the words is also a letter at places not yet seen.
-STOP_SHARE = 0.6  # A mark ends sentences if this share of its uses do.
+# A mark ends sentences if this share of its uses do, and it ends this share of the sentences.
+STOP_SHARE, MIN_STOPS = 0.6, 0.03
 MAX_CONTRADICTED = 0.01  # The share of words that may go against a change for all.
 
 _BASE_LETTER = -1 << 32
@@ -125,59 +127,86 @@ def _upheld(tokens: Batch, table: Array) -> list[Change]:
     return [x for x in _USUAL if contradictions(x[0], x[1], x[3]) <= most]
 
 
-def _letters(tokens: Batch, table: Array) -> Counter[int]:
-    """For each mark that is a letter, the places in a word where it is one."""
+@dataclass
+class _Uses:
+    """How the annotation uses one mark."""
+
+    alone: int = 0  # As a token.
+    spelled: Counter[int] = field(default_factory=Counter)  # As a letter, at each place in a word.
+    cut: Counter[int] = field(default_factory=Counter)  # As a token, where it could have been one.
+    words: dict[int, set[str]] = field(default_factory=lambda: {x: set() for x in _PLACES})
+
+    def add_token(self, entry: int, touching: list[int]) -> None:
+        free, leans_right, leans_left, between = touching
+        self.alone += sum(touching)
+        self.cut[c.STARTS_WORD] += free + leans_right
+        self.cut[c.ENDS_WORD] += free + leans_left
+        # Spacing may be unknown, and "/" may have stood between words.
+        self.cut[c.IN_WORD] += between + (0 if entry & (_PAIRED | c.PAUSE) else free)
+
+    def add_word(self, entry: int, touching: list[int], place: int, form: str) -> None:
+        _, leans_right, leans_left, between = touching
+        self.spelled[place] += sum(touching)
+        self.words[place].add(form.lower())
+        # "l'" before its noun does not show that a word may end so before a space.
+        if entry & (c.APOSTROPHE | c.HYPHEN) and place != c.IN_WORD:
+            self.spelled[place] -= between + (leans_right if place == c.ENDS_WORD else leans_left)
+
+    def places(self, mark: int, entry: int, tokens: int) -> int:
+        """The places in a word where the mark is a letter."""
+        slips, total = MIN_SHARE * self.alone, self.spelled.total()
+        common = sum(map(len, self.words.values())) >= MIN_WORDS
+        common &= total >= COMMON_LETTER * tokens and total > slips
+        bits = 0
+        for place in _PLACES:
+            least = 1 if place == c.IN_WORD and not self.alone else MIN_WORDS
+            seen = len(self.words[place]) >= least
+            seen &= self.spelled[place] > max(MARGIN * self.cut[place], slips)
+            if seen or (common and not self.cut[place] and self._spreads(mark, entry, place)):
+                bits |= place
+        joined_anyway = entry & (c.APOSTROPHE | c.HYPHEN) or chr(mark) == "_"
+        return bits & ~c.IN_WORD if joined_anyway else bits
+
+    def _spreads(self, mark: int, entry: int, place: int) -> bool:
+        """Whether a letter that has not been seen at this place would be one there too."""
+        if entry & (_PAIRED | c.HYPHEN) or chr(mark) in "#@":
+            return False
+        if chr(mark) in _CLITIC_MARKS:
+            return self.spelled[c.IN_WORD] > 0
+        return not (entry & c.PAUSE and place == c.ENDS_WORD)
+
+
+def _uses(tokens: Batch, table: Array) -> dict[int, _Uses]:
     assert tokens.glued is not None
     types, numbers = tokens.words.distinct()
     forms = types.tolist()
-    lettered = np.array([bool(_LETTER.search(form)) for form in forms])
-    word = lettered[numbers]
+    word = np.array([bool(_LETTER.search(form)) for form in forms])[numbers]
     after_word = np.append(False, tokens.glued[:-1] & word[:-1])
     before_word = tokens.glued & np.append(word[1:], False)
     # For each type, its uses that touch no word, the next one, the one before, and both.
-    touching = np.bincount(4 * numbers + before_word + 2 * after_word, minlength=4 * len(forms))
-    uses: Counter[tuple[int, int]] = Counter()
-    cut: Counter[tuple[int, int]] = Counter()
-    alone: Counter[int] = Counter()
-    words: dict[tuple[int, int], set[str]] = defaultdict(set)
-    for number, form in enumerate(forms):
-        if form.isalnum():
-            continue
-        free, leans_right, leans_left, between = touching[4 * number : 4 * number + 4].tolist()
-        for found in _MARKS.finditer(form):
+    kinds = np.bincount(4 * numbers + before_word + 2 * after_word, minlength=4 * len(forms))
+    uses: dict[int, _Uses] = defaultdict(_Uses)
+    for form, touching in zip(forms, kinds.reshape(-1, 4).tolist(), strict=True):
+        for found in () if form.isalnum() else _MARKS.finditer(form):
             for mark in {int(table[ord(x)]) >> 32 for x in found[0]}:
+                entry = int(table[mark])
                 if found[0] == form:
-                    alone[mark] += free + leans_right + leans_left + between
-                    cut[mark, c.STARTS_WORD] += free + leans_right
-                    cut[mark, c.ENDS_WORD] += free + leans_left
-                    # Spacing may be unknown, and "/" may have stood between words.
-                    cut[mark, c.IN_WORD] += between + free * (not table[mark] & (_PAIRED | c.PAUSE))
-                elif place := _place(form, *found.span(), int(table[mark])):
-                    # "l'" before its noun does not show that a word may end so before a space.
-                    shared = {c.STARTS_WORD: leans_left, c.ENDS_WORD: leans_right}.get(place)
-                    clitic = shared is not None and table[mark] & (c.APOSTROPHE | c.HYPHEN)
-                    total = free + leans_right + leans_left + between
-                    uses[mark, place] += total - (between + (shared or 0) if clitic else 0)
-                    words[mark, place].add(form.lower())
-    letters: Counter[int] = Counter()
-    for mark in {mark for mark, _ in uses} - {ord(".")}:  # Abbreviations are learned one by one.
+                    uses[mark].add_token(entry, touching)
+                elif place := _place(form, *found.span(), entry):
+                    uses[mark].add_word(entry, touching, place, form)
+    return uses
+
+
+def _letters(tokens: Batch, table: Array) -> dict[int, int]:
+    """For each mark that is a letter, the places in a word where it is one."""
+    letters: dict[int, int] = {}
+    for mark, uses in _uses(tokens, table).items():
         entry = int(table[mark])
-        kinds = len(set().union(*(words[mark, place] for place in _PLACES)))
-        total = sum(uses[mark, place] for place in _PLACES)
-        common = kinds >= MIN_WORDS and total >= COMMON_LETTER * len(tokens)
-        bits = 0
-        for place in _PLACES:
-            enough = len(words[mark, place]) >= (
-                MIN_WORDS if alone[mark] or place != c.IN_WORD else 1
-            )
-            least = max(MARGIN * cut[mark, place], MIN_SHARE * alone[mark])
-            seen = enough and uses[mark, place] > least
-            likely = common and total > MIN_SHARE * alone[mark] and not cut[mark, place]
-            bits |= place * (seen or (likely and _spreads(mark, entry, place, uses)))
-        if entry & (c.APOSTROPHE | c.HYPHEN) or chr(mark) == "_":
-            bits &= ~c.IN_WORD  # The rules join these anyway.
-        if bits & ~entry and not entry & c.MARK:
-            letters.update(dict.fromkeys(_typed_as(mark, table), bits))
+        # Abbreviations are learned one by one, and a bracket on a word is a slip.
+        if chr(mark) == "." or entry & (c.MARK | c.OPENER | c.CLOSER):
+            continue
+        if (bits := uses.places(mark, entry, len(tokens))) & ~entry:
+            letters |= dict.fromkeys(_typed_as(mark, table), bits)
     return letters
 
 
@@ -189,15 +218,6 @@ def _place(form: str, start: int, end: int, entry: int) -> int:
     # "'s" and "-ji" are endings, even where the annotation does not say what they touch.
     ending = entry & (c.APOSTROPHE | c.HYPHEN) and len(form) - end <= 2
     return c.STARTS_WORD if before_letter and not start and not ending else 0
-
-
-def _spreads(mark: int, entry: int, place: int, uses: Counter[tuple[int, int]]) -> bool:
-    """Whether a letter that has not been seen at this place would be one there too."""
-    if entry & (_PAIRED | c.HYPHEN) or chr(mark) in "#@":
-        return False
-    if chr(mark) in _CLITIC_MARKS:
-        return uses[mark, c.IN_WORD] > 0
-    return not (entry & c.PAUSE and place == c.ENDS_WORD)
 
 
 def _typed_as(mark: int, table: Array) -> list[int]:
@@ -213,7 +233,9 @@ def _stops(tokens: Batch, table: Array) -> Counter[int]:
     openers = table[edge_codes(tokens)[0][tokens.offsets[:-1]]]
     small = bool(np.count_nonzero(openers & c.LOWER) > np.count_nonzero(openers & c.UPPER))
     stops: Counter[int] = Counter()
-    for form in types[(final >= MIN_WORDS) & (final >= STOP_SHARE * uses)].tolist():
+    for form in types[
+        (final >= max(MIN_WORDS, MIN_STOPS * len(openers))) & (final >= STOP_SHARE * uses)
+    ].tolist():
         entry = int(table[ord(form[0])]) if _MARKS.fullmatch(form) else _PAIRED
         if len(set(form)) == 1 and not entry & (_PAIRED | c.PICTURE):
             stop = c.TERMINAL if len(form) == 1 else c.TERMINAL_TWICE

@@ -19,7 +19,8 @@ SHAPE_UNITS = 4  # The same for their shapes.
 RARE_UNITS = 2  # Longer strings that occur once are not kept.
 RAW_UNITS = 8  # Longer strings are counted only where they begin an annotated word.
 MAX_STRINGS = 30_000  # Of each size. This bounds the saved model.
-KNOWN_WORD = 0  # The feature that says that the annotation has a string as a word.
+# The first features say how the annotation cuts a string; the very first, that it is a word there.
+ANNOTATION_FEATURES, KNOWN_WORD = 6, 0
 
 
 class Text(NamedTuple):
@@ -49,10 +50,10 @@ def _room(places: Array) -> Array:
     return np.asarray(np.repeat(ends, np.diff(ends, prepend=0)) - np.arange(len(places)))
 
 
-def shape_levels(text: Text) -> Iterator[Level]:
+def shape_levels(text: Text, longest: int) -> Iterator[Level]:
     room = _room(text.places[: text.annotated])
     starts, hashes = np.arange(text.annotated), np.full(text.annotated, SHAPES)
-    for size in range(1, SHAPE_UNITS + 1):
+    for size in range(1, min(SHAPE_UNITS, longest) + 1):
         fits = room[starts] >= size
         starts, hashes = starts[fits], extended(hashes[fits], text.shapes[starts[fits] + size - 1])
         numbers, firsts = Index().add(hashes)
@@ -67,49 +68,50 @@ def levels(text: Text, cuts: Array, longest: int) -> Iterator[Level]:
     word_sizes = np.zeros(count, np.int64)
     word_sizes[np.flatnonzero(cuts)] = np.diff(np.flatnonzero(cuts), append=len(cuts))
     cut = np.pad(cuts, (0, count + 1 - len(cuts)), constant_values=True)
-    starts, hashes, shorter = np.arange(count), np.full(count, KEYS), np.ones(count + 1)
+    starts, hashes = np.arange(count), np.full(count, KEYS)
+    shorter = np.ones(count + 1)  # The count of the string, one unit shorter, at each start.
     for size in range(1, longest + 1):
         fits = room[starts] >= size
         starts, hashes = starts[fits], extended(hashes[fits], text.keys[starts[fits] + size - 1])
         numbers, firsts = Index().add(hashes)
-        seen, own = np.bincount(numbers, minlength=len(firsts)), starts < text.annotated
-        least = _least(seen, size)
-        named = np.zeros(len(firsts), bool)
-        named[numbers[own & ((word_sizes[starts] == size) | (size <= NAMED_UNITS))]] = True
-        kept = named | (seen >= least)
-        kept[numbers[own & (word_sizes[starts] > size)]] = True
+        least, named, kept = _chosen(numbers, starts < text.annotated, word_sizes[starts], size)
         alive = kept[numbers]
-        starts, hashes, own = starts[alive], hashes[alive], own[alive]
+        starts, hashes = starts[alive], hashes[alive]
         numbers, firsts = Index().add(hashes)
-        ends, word = starts + size, word_sizes[starts] == size
+        own, ends = starts < text.annotated, starts + size
         first, last = text.places[starts] == FIXED, room[starts] == size
         left, left_own = _neighbours(numbers, text.keys[starts - 1], first)
         right, right_own = _neighbours(numbers, text.keys[ends % count], last)
-        guessed = ~own & (starts < len(cuts))
-        events = [np.ones(len(starts)), first, last]
-        events += [x & y for x in (own, guessed) for y in (True, word, cut[starts], cut[ends])]
-        totals = np.stack([*left, *right, *(np.bincount(numbers, x, len(firsts)) for x in events)])
+        ways = True, word_sizes[starts] == size, cut[starts], cut[ends]
+        events = [np.ones(len(starts), bool), first, last]
+        events += [part & way for part in (own, ~own & (starts < len(cuts))) for way in ways]
+        tallies = [np.bincount(numbers[x], minlength=len(firsts)) for x in events]
+        totals = np.stack([*left, *right, *tallies])
         shares = np.stack([x[own] for x in (*left_own, *right_own, *events)])
         parts = np.stack([shorter[starts], shorter[starts + 1]])
         yield Level(
             size,
             hashes[firsts],
             _features(totals, parts[:, firsts], least, size),
-            named[np.flatnonzero(kept)],
+            named[kept],
             starts[own],
             numbers[own],
             _features(totals[:, numbers[own]] - shares, parts[:, own] - 1, least, size),
         )
         shorter = np.ones(count + 1)
-        shorter[starts] = totals[4, numbers]
+        shorter[starts] = tallies[0][numbers]
 
 
-def _least(seen: Array, size: int) -> float:
-    """How often a string must occur to be kept for its counts."""
-    if size > RAW_UNITS:
-        return np.inf
+def _chosen(numbers: Array, own: Array, word_sizes: Array, size: int) -> tuple[float, Array, Array]:
+    """How often a string must occur to be counted; which are named; and which are kept."""
+    seen = np.bincount(numbers)
     crowded = np.partition(seen, -MAX_STRINGS)[-MAX_STRINGS] if len(seen) > MAX_STRINGS else 0
-    return max(1 if size <= RARE_UNITS else 2, int(crowded) + 1)
+    least = max(1 + (size > RARE_UNITS), int(crowded) + 1) if size <= RAW_UNITS else np.inf
+    named = np.zeros(len(seen), bool)
+    named[numbers[own & ((word_sizes == size) | (size <= NAMED_UNITS))]] = True
+    kept = named | (seen >= least)
+    kept[numbers[own & (word_sizes > size)]] = True
+    return least, named, kept
 
 
 def _n_log_n(counts: Array) -> Array:
@@ -126,27 +128,30 @@ def _neighbours(numbers: Array, keys: Array, edge: Array) -> tuple[list[Array], 
 
 
 def _features(totals: Array, parts: Array, least: float, size: int) -> Array:
-    """`parts` are the counts of the string without its last unit, and without its first."""
-    left, left_sum, right, right_sum, seen, first, last = totals[:7]
+    """`parts` are the counts of the string without its last unit, and without its first.
+    Logarithms are divided so that all features are of about the same size."""
+    left, left_sum, right, right_sum, seen, first, last, *cuts = totals
     counted, n = seen >= least, np.maximum(seen, 1)
     log = np.log(n)
     entropies = log - left_sum / n, log - right_sum / n
-    varieties = np.log(np.maximum(left, 1)), np.log(np.maximum(right, 1))
     parts = np.maximum(parts, n) if size > 1 else np.stack([n, n])
-    raw = [
-        np.ones(len(n)),
-        seen >= 2,
-        seen >= 4,
-        log / 2,
-        *(x / 2 for x in entropies),
-        *(x / 2 for x in varieties),
+    frequency = [np.ones(len(n)), seen >= 2, seen >= 4, log / 2]
+    variety = [
+        *(np.log(np.maximum(x, 1)) / 2 for x in (left, right)),
+        *(x / 2 for x in (*entropies, np.minimum(*entropies))),
+        *(x / (log + 0.5) for x in entropies),
     ]
-    raw += [np.minimum(*entropies) / 2, *(x / (log + 0.5) for x in entropies)]
-    raw += [first > 0, last > 0, first / (n + 1), last / (n + 1)]
-    raw += [*(np.log(parts / n) / 4), *(n / (parts + 1)), 2 * n / (parts.sum(axis=0) + 2)]
-    columns = []
-    for (met, word, begins, ends), on in ((totals[7:11], True), (totals[11:], counted)):
-        cut = [word > 0, np.log1p(word) / 2, (met > 0) & (word == 0)]
-        cut += [(2 * x - met) / (met + 1) for x in (word, begins, ends)]
-        columns += [x * (on & (counted | (word > 0) | (size <= NAMED_UNITS))) for x in cut]
-    return np.stack(columns + [x * counted for x in raw], axis=1).astype(np.float32)
+    edges = [first > 0, last > 0, first / (n + 1), last / (n + 1)]
+    cohesion = [*np.log(parts / n) / 4, *n / (parts + 1), 2 * n / (parts.sum(axis=0) + 2)]
+    kept = counted | (cuts[1] > 0) | (size <= NAMED_UNITS)
+    annotated = [x * kept for x in _cut_features(*cuts[:4])]
+    raw = [
+        x * counted for x in (*_cut_features(*cuts[4:]), *frequency, *variety, *edges, *cohesion)
+    ]
+    return np.stack(annotated + raw, axis=1).astype(np.float32)
+
+
+def _cut_features(met: Array, word: Array, begins: Array, ends: Array) -> list[Array]:
+    """From how often a string is met, and is a word, begins one and ends one."""
+    leanings = [(2 * x - met) / (met + 1) for x in (word, begins, ends)]
+    return [word > 0, np.log1p(word) / 2, (met > 0) & (word == 0), *leanings]

@@ -1,20 +1,32 @@
 """Training the segmenter: a semi-Markov CRF over the features of `statistics`."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from logdice.compiled import Array, kernel
+from logdice.parallel import one_blas_thread
 from simtag.text.segmenting import model as m
 from simtag.text.segmenting.model import ROLES, SEAM_SCORE, Segmenter, add_scores, short
-from simtag.text.segmenting.statistics import KNOWN_WORD, Text, levels, shape_levels
+from simtag.text.segmenting.statistics import (
+    ANNOTATION_FEATURES,
+    KNOWN_WORD,
+    Text,
+    levels,
+    shape_levels,
+)
 from simtag.text.segmenting.units import FIXED, SEAM, Scope, Units
+from simtag.text.strings import offsets_of
 
+# All of these were chosen on the dev sets of four languages, at 1k and 10k words.
 SIZE_CLASSES = 4  # Longer strings share their weights.
-STEPS = 60
-ROUNDS = 0
-UNIT_SCORE = -0.5
-# The standard deviations of the priors on weights.
-NAMED, SHAPED, SHARED, SIZED = 0.5, 0.3, 0.3, 0.2
-KNOWN_WORD_SCORE = 1.5  # What an annotated word scores, until the annotation shows otherwise.
+STEPS = 50  # Of L-BFGS; more gain nothing.
+# How far weights may stray from their priors, as standard deviations: a string's own, a shape's,
+# a feature's for all sizes, and its difference for one size.
+NAMED, SHAPED, SHARED, SIZED = 0.7, 0.5, 0.4, 0.3
+# The priors, which decide when there are only a few sentences: annotated words are likely words,
+# and each further unit makes a word less likely.
+KNOWN_WORD_SCORE, UNIT_SCORE = 0.5, -0.5
 
 
 def train_segmenter(annotated: Units, inside: Array, raw: Units, scope: Scope) -> Segmenter:
@@ -24,16 +36,18 @@ def train_segmenter(annotated: Units, inside: Array, raw: Units, scope: Scope) -
     longest = min(int(sizes.max()) + 1, m.MAX_WORD_UNITS)
     cuts |= (np.arange(len(cuts)) - np.repeat(np.flatnonzero(cuts), sizes)) % longest == 0
     new = ~np.isin(_stretches(raw), _stretches(annotated))
-    keys, shapes, places = (
-        np.concatenate([getattr(annotated, x), getattr(raw, x)[new]])
-        for x in ("keys", "shapes", "places")
+    places, keys, shapes = (
+        np.concatenate([own, others[new]])
+        for own, others in zip(annotated[1:], raw[1:], strict=True)
     )
     text = Text(keys, shapes, places, len(cuts))
-    segmenter = _fit(text, cuts, longest, scope)
-    for _ in range(ROUNDS):
-        guessed = ~segmenter.inside(raw)[new]
-        segmenter = _fit(text, np.append(cuts, guessed), longest, scope)
-    return segmenter
+    with one_blas_thread():
+        if new.any():
+            # A first segmenter finds the words of the raw text. It is not shown the annotated
+            # words, or their counts would give them away.
+            first = _Problem(text, cuts, longest, knows_words=False).solved(scope)
+            cuts = np.append(cuts, ~first.inside(raw)[new])
+        return _Problem(text, cuts, longest, knows_words=True).solved(scope)
 
 
 def _stretches(units: Units) -> Array:
@@ -44,73 +58,76 @@ def _stretches(units: Units) -> Array:
     return np.repeat(np.add.reduceat(placed, firsts), sizes)
 
 
-def _fit(text: Text, cuts: Array, longest: int, scope: Scope) -> Segmenter:
-    from scipy.optimize import minimize
+class _Problem:
+    """The variables are the scores of lengths, the weights of features and those of single
+    strings, each less its prior and divided by its standard deviation."""
 
-    counted = list(levels(text, cuts, longest))
-    parts = [*counted, *(x for x in shape_levels(text) if x.size <= longest)]
-    places, cuts = text.places[: text.annotated], cuts[: text.annotated]
-    named = np.concatenate([x.named for x in parts])
-    own_row = np.where(named, np.cumsum(named) - 1, named.sum())
-    offsets = np.cumsum([0, *(len(x.hashes) for x in parts)])
-    rows = own_row[np.concatenate([x.numbers + n for x, n in zip(parts, offsets, strict=False)])]
-    starts = np.concatenate([x.starts for x in parts])
-    sizes = np.repeat([x.size for x in parts], [len(x.starts) for x in parts])
-    edges = np.cumsum([0, *(len(x.starts) for x in counted)])
-    width = counted[0].features.shape[1]
-    dense_shape = (SIZE_CLASSES + 1, width, ROLES)
-    own_scale = np.concatenate(
-        [np.full(x.named.sum(), NAMED if i < len(counted) else SHAPED) for i, x in enumerate(parts)]
-        + [[0]]
-    )
-    scale = np.concatenate(
-        [
-            np.ones(longest),
-            np.full(width * ROLES, SHARED),
-            np.full(SIZE_CLASSES * width * ROLES, SIZED),
-            np.repeat(own_scale, ROLES),
-        ]
-    )
-    split = [longest, longest + int(np.prod(dense_shape))]
-
-    def unpacked(x: Array) -> tuple[Array, Array, Array]:
-        lengths, dense, own = np.split((x * scale).astype(np.float32), split)
-        dense = dense.reshape(dense_shape)
-        dense[0, KNOWN_WORD, m.WORD] += KNOWN_WORD_SCORE
-        return (
-            lengths + UNIT_SCORE * np.arange(longest, dtype=np.float32),
-            dense[0] + dense[1:],
-            own.reshape(-1, ROLES),
+    def __init__(self, text: Text, cuts: Array, longest: int, knows_words: bool) -> None:
+        self._places, self._gold = text.places[: text.annotated], cuts[: text.annotated]
+        self._counted, shapes = list(levels(text, cuts, longest)), list(shape_levels(text, longest))
+        self._levels = [*self._counted, *shapes]
+        deviations = np.concatenate(
+            [x.named * NAMED * knows_words for x in self._counted]
+            + [x.named * SHAPED for x in shapes]
         )
+        # Strings without weights of their own share a last row, which stays 0.
+        named = deviations > 0
+        self._own_rows = np.where(named, np.cumsum(named) - 1, named.sum())
+        firsts = offsets_of([len(x.hashes) for x in self._levels])
+        strings = [x.numbers + first for x, first in zip(self._levels, firsts, strict=False)]
+        self._rows = self._own_rows[np.concatenate(strings)]
+        self._starts = np.concatenate([x.starts for x in self._levels])
+        self._sizes = np.concatenate([np.full(len(x.starts), x.size) for x in self._levels])
+        dense = np.full((1 + SIZE_CLASSES, self._counted[0].features.shape[1], ROLES), SIZED)
+        dense[0] = SHARED
+        dense[:, :ANNOTATION_FEATURES] *= knows_words
+        own = np.repeat(np.append(deviations[named], 0), ROLES)
+        self._deviations = np.concatenate([np.ones(longest), dense.ravel(), own])
+        self._priors = np.zeros(len(self._deviations))
+        self._priors[:longest] = UNIT_SCORE * np.arange(longest)
+        self._priors[longest + KNOWN_WORD * ROLES + m.WORD] = KNOWN_WORD_SCORE * knows_words
+        self._splits = [longest, longest + dense.size]
 
-    def loss(x: Array) -> tuple[float, Array]:
-        lengths, dense, own = unpacked(x)
-        scores = own[rows]
-        for level, a, b in zip(counted, edges, edges[1:], strict=False):
-            scores[a:b] += level.held_out @ dense[min(level.size, SIZE_CLASSES) - 1]
-        value, by_length = _slopes(scores, starts, sizes, lengths, places, cuts)
-        by_dense = np.zeros(dense_shape)
-        for level, a, b in zip(counted, edges, edges[1:], strict=False):
-            by_dense[min(level.size, SIZE_CLASSES)] += level.held_out.T @ scores[a:b]
+    def _weights(self, x: Array) -> tuple[Array, Array, Array]:
+        weights = (self._priors + x * self._deviations).astype(np.float32)
+        lengths, dense, own = np.split(weights, self._splits)
+        dense = dense.reshape(1 + SIZE_CLASSES, -1, ROLES)
+        return lengths, dense[0] + dense[1:], own.reshape(-1, ROLES)
+
+    def _loss(self, x: Array) -> tuple[float, Array]:
+        lengths, dense, own = self._weights(x)
+        scores, features = own.take(self._rows, axis=0), [x.held_out for x in self._counted]
+        parts = _add_features(scores, features, dense)
+        value, by_length = _slopes(
+            scores, self._starts, self._sizes, lengths, self._places, self._gold
+        )
+        by_dense = np.zeros((1 + SIZE_CLASSES, *dense.shape[1:]))
+        for size, (rows, slopes) in enumerate(zip(features, parts, strict=True), 1):
+            by_dense[min(size, SIZE_CLASSES)] += rows.T @ slopes
         by_dense[0] = by_dense[1:].sum(axis=0)
-        by_own = np.stack([np.bincount(rows, column, len(own)) for column in scores.T], axis=1)
+        by_own = np.stack([np.bincount(self._rows, column, len(own)) for column in scores.T], 1)
         slopes = np.concatenate([by_length, by_dense.ravel(), by_own.ravel()])
-        return value + x @ x / 2, slopes * scale + x
+        return value + x @ x / 2, slopes * self._deviations + x
 
-    found = minimize(
-        loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}
-    )
-    lengths, dense, own = unpacked(found.x)
-    scores = own[own_row]
-    for level, a, b in zip(counted, offsets, offsets[1:], strict=False):
-        scores[a:b] += level.features @ dense[min(level.size, SIZE_CLASSES) - 1]
-    strings, firsts = np.unique(short(np.concatenate([x.hashes for x in parts])), return_index=True)
-    return Segmenter(
-        scope,
-        strings.astype(np.uint32),
-        scores[firsts].astype(np.float16),
-        lengths.astype(np.float32),
-    )
+    def solved(self, scope: Scope) -> Segmenter:
+        from scipy.optimize import minimize
+
+        start, options = np.zeros(len(self._priors)), {"maxiter": STEPS}
+        found = minimize(self._loss, start, jac=True, method="L-BFGS-B", options=options)
+        lengths, dense, own = self._weights(found.x)
+        scores = own[self._own_rows]
+        _add_features(scores, [x.features for x in self._counted], dense)
+        hashes = short(np.concatenate([x.hashes for x in self._levels]))
+        strings, firsts = np.unique(hashes.astype(np.uint32), return_index=True)
+        return Segmenter(scope, strings, scores[firsts].astype(np.float16), lengths)
+
+
+def _add_features(scores: Array, features: list[Array], dense: Array) -> list[Array]:
+    """Add to the first rows what the features of each size say. Returns each size's rows."""
+    parts = [scores[a:b] for a, b in pairwise(offsets_of([len(rows) for rows in features]))]
+    for size, (part, rows) in enumerate(zip(parts, features, strict=True), 1):
+        part += rows @ dense[min(size, SIZE_CLASSES) - 1]
+    return parts
 
 
 @kernel
