@@ -145,7 +145,8 @@ class Tokenizer:
 
 @kernel
 def _group(atoms: Atoms, marks: Array, paragraph_gap: int) -> tuple[Array, ...]:
-    starts, ends = np.empty(len(marks), np.int64), np.empty(len(marks), np.int64)
+    """The tokens take the atoms' arrays: new ones would cost more than the work."""
+    starts, ends = atoms.starts, atoms.ends
     glued, offsets = np.zeros(len(marks), np.bool_), np.empty(len(marks) + 1, np.int64)
     paragraphs = np.empty(len(marks), np.int64)
     tokens = sentences = opened = 0
