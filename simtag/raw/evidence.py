@@ -16,6 +16,7 @@ from simtag.raw.usage import Usage
 from simtag.system.errors import SimtagError, log
 from simtag.system.files import open_bytes
 from simtag.system.paths import PathLike, Paths
+from simtag.system.texts import as_raw_texts
 from simtag.text.batch import Batch
 from simtag.text.learning import learn_tokenizer
 from simtag.text.spelling import STANDARD
@@ -39,7 +40,7 @@ class RawText:
     ) -> None:
         self._given, self._reading = given, replace(reading or Reading(), as_raw=True)
         self.files = folders.gather(files, self._reading)
-        self.texts = [texts] if isinstance(texts, str) else list(texts)
+        self.texts = as_raw_texts([texts] if isinstance(texts, str) else texts)
         if given is not None and self._has_text:
             log.warning(
                 "The words of --raw are not counted beside --thesaurus, and serve only to train "
