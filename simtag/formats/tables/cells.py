@@ -78,7 +78,8 @@ def find(xml: bytes) -> Cells:
     found, text = _scan(data)
     values = Strings(text, found[_TEXT], found[_TEXT_END])
     escaped = np.flatnonzero(found[_ESCAPED])
-    plain = Strings.of([unescaped(values.at(i)) for i in escaped.tolist()])
+    distinct, numbers = values[escaped].distinct()
+    plain = Strings.of([unescaped(distinct.at(i)) for i in range(len(distinct))])[numbers]
     return Cells(
         found[_LINE],
         found[_COLUMN],

@@ -13,6 +13,7 @@ from simtag.text.strings import byte_array
 UNCLOSED_QUOTE = 'a quotation mark is not closed; in CSV, write the word " as """"'
 # A cell in quotation marks, which may run over several lines.
 _QUOTED = re.compile(r'(?<![^\n\t,;| ])"(?:[^"]|"")++"(?![^\r\n\t,;| ])')
+_ENOUGH_LINES = 200
 _SPACED_TAGS = r"[^\s,;|]+ +[A-Z]+([ ,;|]+[A-Z]+)*"
 
 
@@ -58,7 +59,8 @@ def _filled_lines(text: str) -> list[str]:
 
 def sniff(head: str, spreadsheet: bool) -> Dialect:
     """The separator that cuts most of these lines into the same number of cells."""
-    lines, unquoted = _filled_lines(head), _filled_lines(_QUOTED.sub("q", head))
+    every, unquoted = _filled_lines(head), _filled_lines(_QUOTED.sub("q", head))[:_ENOUGH_LINES]
+    lines = every[:_ENOUGH_LINES]
     if not lines:
         return TABS
     if re.fullmatch(r"sep=[,;|\t]", lines[0]):
@@ -67,8 +69,10 @@ def sniff(head: str, spreadsheet: bool) -> Dialect:
     def agreement(separator: str) -> tuple[float, int]:
         """The share of lines that agree, and their number of separators."""
         among = lines if separator == "\t" and not spreadsheet else unquoted
-        pattern = re.compile(" +" if separator == " " else re.escape(separator))
-        widths = Counter(len(pattern.findall(line)) for line in among)
+        if separator == " ":
+            widths = Counter(len(re.findall(" +", line)) for line in among)
+        else:
+            widths = Counter(line.count(separator) for line in among)
         del widths[0]
         width, count = (widths.most_common(1) or [(0, 0)])[0]
         return (widths.total() if separator == "\t" else count) / len(among), width
@@ -88,7 +92,7 @@ def sniff(head: str, spreadsheet: bool) -> Dialect:
         return Dialect(" ", aligned=True)
     if separator != "\t":
         return Dialect(separator, quoted=True, pairs=agreement(separator)[1] == 1)
-    return _tabbed(lines, spreadsheet)
+    return _tabbed(every, spreadsheet)
 
 
 def _tabbed(lines: list[str], spreadsheet: bool) -> Dialect:

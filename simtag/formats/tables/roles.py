@@ -123,6 +123,7 @@ def _from_values(
     free = [i for i in free if i != word and not any(map(role_of, headings[i : i + 1]))]
     if tagset:
         found = [i for i in free if table[i].is_of(tagset)]
+        found.sort(key=lambda i: -table[i].share(tagset.__contains__))
     elif named:  # Tags of the user's own would have a heading that says so.
         found = [i for i in free if table[i].is_usual_tags()]
     else:

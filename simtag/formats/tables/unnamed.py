@@ -37,6 +37,7 @@ def tags_of_any_kind(table: list[Column], free: list[int], word: int) -> list[in
     """The columns that may hold tags, the likeliest first."""
     words, after = table[word], table[word + 1]
     found = [i for i in free if table[i].values and table[i].may_be_tags(words)]
+    found = [i for i in found if not table[i].is_numbers()] or [i for i in found if i > word]
     plain = [i for i in found if table[i].is_usual_tags() or table[i].is_capitals()]
     if "_" in after.cells and not after.values:  # The place for tags is marked, and still empty.
         return plain

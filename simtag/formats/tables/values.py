@@ -1,7 +1,8 @@
 """What the values in a table's column show it to be."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection
 from itertools import pairwise
 
 from simtag.formats.tagset import is_usual
@@ -21,22 +22,19 @@ _OWN_TAGS = 0.5
 _SENTENCE_BYTES = 45  # A longer cell is no word, even in a script without spaces.
 
 
-def _share(test: Callable[[str], object], cells: Iterable[str]) -> float:
-    hits = [bool(test(cell)) for cell in cells]
-    return sum(hits) / max(len(hits), 1)
-
-
 class Column:
     def __init__(self, rows: list[list[str]], number: int) -> None:
         self.cells = [row[number] if number < len(row) else "" for row in rows]
         self.values = [cell for cell in self.cells if cell not in ("", "_")]
+        self._counts = Counter(self.values)
 
     def share(self, test: Callable[[str], object]) -> float:
-        return _share(test, self.values)
+        hits = sum(count for cell, count in self._counts.items() if test(cell))
+        return hits / max(len(self.values), 1)
 
     @property
     def variety(self) -> float:
-        return len(set(self.values)) / max(len(self.values), 1)
+        return len(self._counts) / max(len(self.values), 1)
 
     def is_numbers(self) -> bool:
         return self.share(_NUMBER.fullmatch) > 0.9
