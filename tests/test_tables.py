@@ -121,6 +121,10 @@ def test_files_as_people_save_them(write, name, content, options):
 def test_a_word_may_be_spelled_like_a_heading(write):
     assert flat(read(write("a.csv", "id,word,tag\n1,word,N\n2,tag,V\n"))) == "word/N tag/V"
     assert flat(read(write("a.tsv", "word\tPOS\nown\tPOS\n"))) == "word/POS own/POS"
+    lemmas = write("a.tsv", "the\tthe\tDET\nwords\tword\tNOUN\nrun\trun\tVERB\n")
+    assert flat(read(lemmas)) == "the/DET words/NOUN run/VERB"
+    notes = write("a.tsv", "form\tNOUN\tnote\nran\tVERB\t\nfar\tADV\t\n")
+    assert flat(read(notes)) == "form/NOUN ran/VERB far/ADV"
 
 
 def rows_of(text, delimiter=","):

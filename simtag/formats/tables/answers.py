@@ -41,12 +41,13 @@ def in_context(batch: Batch, origin: TableOrigin) -> Batch:
     rows = [(before.split(), word, after.split()) for before, word, after in cells]
     whole = Batch.of([[*before, word, *after] for before, word, after in rows])
     chosen = whole.offsets[:-1] + np.array([len(before) for before, _, _ in rows], np.int64)
+    blank = Strings.repeat("_", len(whole))
     assert batch.lines is not None
     return replace(
         batch,
         words=whole.words,
         offsets=whole.offsets,
-        columns={name: cells.spread(chosen, len(whole)) for name, cells in batch.columns.items()},
+        columns={name: blank.replaced(chosen, cells) for name, cells in batch.columns.items()},
         lines=np.repeat(batch.lines, whole.sizes),
         original=origin._replace(positions=chosen),
     )

@@ -51,13 +51,18 @@ def _named_header(rows: list[list[str]], tagset: frozenset[str]) -> int:
             names = list(map(plain, row))
             below = [x for x in rows[number + 1 :] if any(x) and _differs(x, names)]
             unique = [x for i, x in others if x not in Column(below, i).cells]
-            if any(role_of(x) and x not in tagset for x in unique):
+            # Rows such as `form form NOUN` have a word, its lemma and its tag.
+            further = {role_of(x) for x in unique if x not in tagset} - {"", "word", "text"}
+            further -= {role_of(row[main])}
+            tagged = any(x.isupper() and is_usual(x) and not role_of(x) for _, x in others)
+            if len(further) > (tagged and not row[main].isupper()):
                 return number
             worded = all(
                 (_may_be_heading(x, row[main]) and x not in tagset)
                 or (x[0].isalpha() and Column(below, i).is_numbers())
                 for i, x in others
             )
+            worded &= all(role_of(x) != role_of(row[main]) for x in unique)
             if others and len(unique) == len(others) >= widest_above and worded:
                 return number
             alone = not others and not widest_above and all(sum(map(bool, x)) < 2 for x in below)

@@ -92,6 +92,8 @@ class Column:
             return not rest.values and len(rest.cells) > 1 and first.istitle() and len(first) > 4
         if rest.share(_NUMBER.fullmatch) == 1:
             return not any(map(str.isdigit, first))
+        if "--" in first or any(map(str.isdigit, first)):  # As in positional tags.
+            return False
         capitals = all(x == x.upper() for x in rest.values) and first != first.upper()
         small = all(x == x.lower() for x in rest.values) and first != first.lower()
         tags = rest.is_usual_tags() or rest.is_of(tagset) or rest.variety < 0.5
