@@ -108,6 +108,24 @@ def test_a_thesaurus_that_has_the_words_in_parts_is_noticed(words, cli, write, c
     assert set(evidence.usage.counts.keys.tolist()) == {"", "gặp", *words}
 
 
+@pytest.mark.parametrize(
+    ("annotation", "expected"),
+    [
+        ("ฉัน|กิน|ข้าว/เขา|ไป|โรงเรียน/แม่|ซื้อ|ผลไม้|ที่|ตลาด/เขา|อ่าน|หนังสือ", "แม่|อ่าน|หนังสือ|ที่|โรงเรียน"),
+        ("သူ|ကျောင်း|ကို|သွား|တယ်|။/သူမ|စာအုပ်|ဖတ်|တယ်|။", "သူမ|ကျောင်း|ကို|သွား|တယ်|။"),
+        (
+            "私|は|学校|に|行き|ます|。/彼|は|コーヒー|を|飲み|ます|。",
+            "私|は|コーヒー|を|飲み|ます|。",
+        ),
+    ],
+    ids=["Thai", "Burmese", "Japanese"],
+)
+def test_a_few_sentences_teach_their_words(annotation, expected):
+    tagged = [[(word, "X") for word in x.split("|")] for x in annotation.split("/")]
+    found = forms(Tagger.train(tagged, method="frequent"), expected.replace("|", ""))
+    assert found == [expected.replace("|", " ")]
+
+
 def test_a_damaged_segmenter_is_refused(chinese):
     state = Tagger.load(chinese)._pipeline.tokenizer.segmenter.state()
     for name in ("scores", "strings", "lengths"):

@@ -40,7 +40,7 @@ class RawText:
     ) -> None:
         self._given, self._reading = given, replace(reading or Reading(), as_raw=True)
         self.files = folders.gather(files, self._reading)
-        self.texts = as_raw_texts([texts] if isinstance(texts, str) else texts)
+        self.texts = as_raw_texts(texts)
         if given is not None and self._has_text:
             log.warning(
                 "The words of --raw are not counted beside --thesaurus, and serve only to train "

@@ -17,20 +17,23 @@ FULL = 0.85  # The share of the width that a line and the next word fill, even i
 MOSTLY_FULL = 0.7  # The share of such lines. Headings, and paragraphs' last lines, are short.
 MAX_PUNCTUATED = 0.4  # The share of full lines that end in punctuation, as verse and sentences do.
 MAX_CAPITALS = 0.5  # The share of lines that begin with a capital; in German prose, a third.
+STOP_LINES = 10  # Prose has a stop inside one of so many lines. Verse may have even lines too.
+JUDGED_LINES = 400
 
 _BLANK = ord(" ")
 _SOFT_HYPHEN = tuple("\u00ad".encode())
 _PUNCTUATED = regex.compile(r"[\p{Terminal_Punctuation}\p{Pe}\p{Quotation_Mark}…|]")
-_INNER_STOP = regex.compile(r"[^\d\s]{2}[\p{Sentence_Terminal}።།]\p{Quotation_Mark}? *\w")
+_INNER_STOP = regex.compile(r"[^\d\s]{2} ?[\p{Sentence_Terminal}།]\p{Quotation_Mark}? *\w")
 _ITEM = regex.compile(r"[-–—*•]\s|\d+[.):]?\s|[^\s:]+:\s|.*\t")
 
 
 def looks_wrapped(text: str) -> bool:
     """Whether lines end where the next word would not fit, and sentences end anywhere."""
-    lines = [line.strip() for line in text.split("\n", 400)[:400]]
+    lines = [line.strip() for line in text.split("\n", JUDGED_LINES)[:JUDGED_LINES]]
     breaks = [(line, following) for line, following in pairwise(lines) if line and following]
     if len(breaks) < MIN_BREAKS:
         return False
+    # The longest lines but a few, which hold links and the like.
     width = sorted(len(line) for line, _ in breaks)[len(breaks) * 9 // 10]
     if not WIDTHS[0] <= width <= WIDTHS[1]:
         return False
@@ -44,8 +47,7 @@ def looks_wrapped(text: str) -> bool:
         return False
     openers = sum((x[0].isupper() and not x.isupper()) or bool(_ITEM.match(x)) for _, x in full)
     stops = sum(bool(_INNER_STOP.search(line)) for line in lines)
-    # Prose has a stop in every few lines. Verse without them may have even lines too.
-    return openers <= MAX_CAPITALS * len(full) and stops >= max(len(full) / 10, 1)
+    return openers <= MAX_CAPITALS * len(full) and stops >= max(len(full) / STOP_LINES, 1)
 
 
 def unwrapped(data: Array, table: Array, hyphenated: Array) -> tuple[Array, Array]:

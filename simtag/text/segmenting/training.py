@@ -27,6 +27,9 @@ NAMED, SHAPED, SHARED, SIZED = 0.7, 0.5, 0.4, 0.3
 # The priors, which decide when there are only a few sentences: annotated words are likely words,
 # and each further unit makes a word less likely.
 KNOWN_WORD_SCORE, UNIT_SCORE = 0.5, -0.5
+# Among fewer words than this, too few recur to show that an annotated word is a word again. Then
+# it gets up to this score for each further unit, so that the longest match wins.
+FEW_WORDS, MATCH_SCORE = 500, 3.0
 
 
 def train_segmenter(annotated: Units, inside: Array, raw: Units, scope: Scope) -> Segmenter:
@@ -83,9 +86,10 @@ class _Problem:
         dense[:, :ANNOTATION_FEATURES] *= knows_words
         own = np.repeat(np.append(deviations[named], 0), ROLES)
         self._deviations = np.concatenate([np.ones(longest), dense.ravel(), own])
-        self._priors = np.zeros(len(self._deviations))
-        self._priors[:longest] = UNIT_SCORE * np.arange(longest)
-        self._priors[longest + KNOWN_WORD * ROLES + m.WORD] = KNOWN_WORD_SCORE * knows_words
+        known, match = np.zeros(dense.shape), MATCH_SCORE * max(1 - self._gold.sum() / FEW_WORDS, 0)
+        known[:, KNOWN_WORD, m.WORD] = KNOWN_WORD_SCORE, *(match * np.arange(SIZE_CLASSES))
+        lengths = UNIT_SCORE * np.arange(longest)
+        self._priors = np.concatenate([lengths, knows_words * known.ravel(), np.zeros(len(own))])
         self._splits = [longest, longest + dense.size]
 
     def _weights(self, x: Array) -> tuple[Array, Array, Array]:
