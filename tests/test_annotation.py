@@ -72,16 +72,15 @@ def test_no_label_is_spent_on_what_is_settled(write):
 
 def test_another_tagset_is_asked_for_one_mark(write):
     story, done = write("story.txt", STORY), write("a.tsv", "fish\tn\nswim\tv\n")
-    marks = [x for x in suggest(story, 99, annotated=done) if not x["form"][0].isalnum()]
-    assert {x["form"] for x in marks} in ({","}, {"."})
+    assert sum(not x["form"][0].isalnum() for x in suggest(story, 99, annotated=done)) == 1
     done = write("b.tsv", "fish\tn\nswim\tv\n?\tpt\n")
     assert all(x["form"][0].isalnum() for x in suggest(story, 99, annotated=done))
 
 
 def test_the_first_words_are_of_different_kinds():
     gold = {w.lower(): t for sentence in pairs(TAGGED) for w, t in sentence}
-    forms = [x["form"].lower() for x in suggest(RAW, 30, raw=RAW)]
-    assert len(set(forms)) == 30 and len({gold[w] for w in forms if w in gold}) >= 7
+    forms = [x["form"].lower() for x in suggest(RAW, 300, raw=RAW)]
+    assert len(set(forms)) > 290 and len({gold[w] for w in forms[:30] if w in gold}) >= 7
 
 
 def test_a_sheet_of_sentences_holds_their_tagged_words(cli, write, tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 from logdice.compiled import Array
 from logdice.parallel import one_blas_thread
 from simtag.annotation.covering import POOL, Types
-from simtag.features.rules import NO_RULE, classes_of, universal_tags
+from simtag.features.rules import CLASSES, classes_of, universal_tags
 from simtag.formats.base import CHOICES
 from simtag.formats.wordlist import like_annotation
 from simtag.methods.base import Training
@@ -29,6 +29,7 @@ DOUBT_POWER = 2  # Nearly sure words are mostly right, and are many.
 # Whole sentences. Opening one costs as much as a few labels, a word's frequency counts a little,
 # and a word that an earlier sentence had counts for much less.
 SENTENCE_COST, FREQUENCY_POWER, REPEATED = 5, 0.25, 0.3
+SHORTLIST = 20  # Sentences compared for each that is chosen.
 
 
 def round_size(labels: int) -> int:
@@ -60,6 +61,7 @@ class Chooser:
     """For one text, whose labels change between calls. Threads may share it.
 
     `offered` are the tags that the annotator may give, and `tokenizer` is what cut the text.
+    Unless it is `quiet`, it says once how far relatives are trusted.
     """
 
     def __init__(
@@ -73,7 +75,7 @@ class Chooser:
     ) -> None:
         self.text, self.seed = text, seed
         self._resources, self._offered = resources, list(offered)
-        self._quiet = quiet  # About how far the relatives are trusted, which is said once.
+        self._quiet = quiet
         self._options = complete({"seed": seed, "skip": COLUMNS})
         self._evidence = Evidence(resources.raw, text, tokenizer=tokenizer)
         self._slots, self._ids = self._evidence.spelling.type_slots(text.words)
@@ -164,22 +166,29 @@ class Chooser:
         known[types.of_tokens[~free if taken is None else taken]] = True
         if opinion:
             known[types.of_tokens[opinion.model.lexicon.knows(self._slots)[self._ids]]] = True
-        # One label may settle a whole class, so only its commonest word is asked for now.
-        for members in (self._classes == n for n in np.unique(self._classes) if n != NO_RULE):
-            if doubt[members].any() and not known[types.of_tokens[members]].any():
-                commonest = np.bincount(types.of_tokens[members], doubt[members] > 0).argmax()
-                doubt[members & (types.of_tokens != commonest)] = 0
+        # One label may settle a whole class, so one token of its commonest word stands for it.
+        for members in (np.flatnonzero(self._classes == number) for number in range(len(CLASSES))):
+            numbers, total = types.of_tokens[members], doubt[members].sum()
+            if total and not known[numbers].any():
+                commonest = numbers == np.bincount(numbers, doubt[members]).argmax()
+                token = types.typical(members[commonest & (doubt[members] > 0)])
+                doubt[members], doubt[token] = 0, total
         chosen: list[int] = []
+        # No type comes twice while others are left, and none again before doubts can be trusted.
+        resting = known & (opinion is None or not opinion.informed)
         while len(chosen) < count and doubt.any():
             mass = np.bincount(types.of_tokens, doubt)
-            for number in types.covering(min(count - len(chosen), POOL // 4), mass, known, rng):
+            if not mass[~resting].any():
+                resting[:] = False
+            wanted = min(count - len(chosen), POOL // 4)  # So that the pool leaves a choice.
+            for number in types.covering(wanted, mass * ~resting, known, rng):
                 tokens = types.tokens(number)
                 tokens = tokens[doubt[tokens] > 0]
                 if known[number]:  # A doubtful token; but the most doubtful is often a freak.
                     chosen.append(int(rng.choice(tokens, p=doubt[tokens] / doubt[tokens].sum())))
                 else:
                     chosen.append(types.typical(tokens))
-                known[number], doubt[chosen[-1]] = True, 0
+                known[number], resting[number], doubt[chosen[-1]] = True, True, 0
         return np.array(chosen, np.int64)
 
     def sentences(self, count: int, free: Array, opinion: Opinion | None) -> Array:
@@ -190,7 +199,9 @@ class Chooser:
         costs = np.add.reduceat(doubt > 0, text.offsets[:-1]) + SENTENCE_COST
         pool = np.flatnonzero(costs > SENTENCE_COST)
         rates = np.add.reduceat(worth, text.offsets[:-1]) / costs
-        pool = pool[np.argsort(-rates[pool], kind="stable")][: max(20 * count, 2000)]
+        pool = pool[np.argsort(-rates[pool], kind="stable")][
+            : max(SHORTLIST * count, 100 * SHORTLIST)
+        ]
         picks: list[int] = []
         positions, starts = text.positions(pool), offsets_of(text.sizes[pool])
         types, worth = numbers[positions], worth[positions]

@@ -20,8 +20,6 @@ from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index
-from simtag.text.strings import Strings
 from simtag.text.tokenizer import Tokenizer
 
 CONTEXT_WORDS = 12
@@ -85,15 +83,6 @@ def _read(
     return text, others, None if corpus.filled(text, "tag") else tokenizer
 
 
-def _answers(text: Batch, others: Batch) -> Strings:
-    """The text's tags, and those that sheets give to its words."""
-    tags, tagged = text.columns["tag"], np.flatnonzero(~others.columns["tag"].blank())
-    codes, firsts = np.unique(_occurrences(others)[tagged], return_index=True)
-    found = Index(codes).find(_occurrences(text))
-    answered = tags.blank() & (found >= 0)
-    return tags.replaced(answered, others.columns["tag"][tagged[firsts[found[answered]]]])
-
-
 def choose(
     file: PathLike, n: int, annotated: Paths, sentences: bool, options: Mapping[str, Any]
 ) -> Sheet:
@@ -101,8 +90,9 @@ def choose(
         raise SimtagError("-n takes a number of at least 1")
     resources = Resources.of(options)
     text, others, tokenizer = _read(file, annotated, resources, options)
-    tags, given = text.columns["tag"], _answers(text, others)
-    free = given.blank()
+    tags, answered = text.columns["tag"], _occurrences(others)[~others.columns["tag"].blank()]
+    untagged = tags.blank()
+    free = untagged & ~np.isin(_occurrences(text), answered)
     if not free.any():
         return Sheet([], [])
     chooser = Chooser(text, resources, complete(options)["seed"], tokenizer=tokenizer)
@@ -121,14 +111,14 @@ def choose(
             sentence=sentence + 1,
             word=position - int(text.offsets[sentence]) + 1,
             form=text.words.at(position),
-            guess=guess if free[position] and (guess := guesses.at(position)) != "_" else None,
+            guess=guess if untagged[position] and (guess := guesses.at(position)) != "_" else None,
             before=before,
             after=after,
         )
         if place := place_of(text, position):
             row["place"] = place
-        if not free[position]:
-            row["tag"] = given.at(position)
+        if not untagged[position]:
+            row["tag"] = tags.at(position)
         rows.append(row)
     names = chooser.tagset(tags, others)
     return Sheet(rows, list(UPOS) if is_universal(names) else names)

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
-from logdice.compiled import Array, kernel
-from simtag.features.lexicon import Lexicon
+from logdice.compiled import Array, helper, kernel
+from simtag.features.lexicon import Lexicon, TagCounts
 from simtag.formats.tagset import is_universal
 from simtag.system.archive import checked
 from simtag.text import characters as c
-from simtag.text.spelling import KEY, KINDS
+from simtag.text.hashing import Index, find
+from simtag.text.spelling import FORM, KEY, KINDS
 from simtag.text.strings import Strings
 
 # The classes of words, each with its universal tag.
 CLASSES = {"punctuation": "PUNCT", "digits": "NUM"}
-NO_RULE = -1
+NO_RULE, _UNLABELLED = -1, -2
+_OTHER_KINDS, _DIGIT = c.LETTER | c.SYMBOL, c.DIGIT
 # A class takes a tag that this share of its labelled words have. With less, the model decides.
 AGREEMENT = 0.8
 # Unicode calls these punctuation, but they stand for words, and annotators tag them variously.
@@ -31,12 +33,19 @@ def universal_tags(tags: Sequence[str], offered: Sequence[str] = ()) -> list[str
 
 def classes_of(slots: Array) -> Array:
     """Each word's number in CLASSES, or NO_RULE."""
-    kinds = slots[:, KINDS]
-    unlettered = (kinds != 0) & (kinds & (c.LETTER | c.SYMBOL) == 0)
-    found = np.where(unlettered, kinds & c.DIGIT != 0, NO_RULE)
-    marks = np.flatnonzero(found == 0)
-    found[marks[np.isin(slots[marks, KEY], Strings.of(_READ_ALOUD).hashes())]] = NO_RULE
-    return found
+    return _classes(slots, _read_aloud())
+
+
+@cache
+def _read_aloud() -> Array:
+    return Index(Strings.of(_READ_ALOUD).hashes()).slots
+
+
+def _only_tags(words: TagCounts) -> tuple[Array, Array]:
+    """The words' index, and each one's only tag: NO_RULE for several, _UNLABELLED for none."""
+    count = np.count_nonzero(words.counts, axis=1)
+    tags = np.select([count == 0, count == 1], [_UNLABELLED, words.counts.argmax(axis=1)], NO_RULE)
+    return words.index.slots, tags
 
 
 @dataclass
@@ -82,23 +91,48 @@ class Rules:
         )
 
     @cached_property
-    def _by_class(self) -> Array:
-        return np.append(self.tags, NO_RULE).astype(np.int32)
+    def _tables(self) -> tuple[Array, ...]:
+        own = *_only_tags(self.lexicon.forms), *_only_tags(self.lexicon.keys)
+        return _read_aloud(), np.append(self.tags, NO_RULE), *own
 
     def describe(self, slots: Array) -> Array:
         """Each word's tag, or NO_RULE. Its own labels and list entries outrank its class."""
-        tags = self._by_class[classes_of(slots)]
-        ruled = np.flatnonzero(tags != NO_RULE)
-        own = self.lexicon.counts(slots[ruled]) > 0
-        count = own.sum(axis=1)
-        tags[ruled] = np.select(
-            [count == 0, count == 1], [tags[ruled], own.argmax(axis=1)], NO_RULE
-        )
-        return tags
+        return _describe(slots, *self._tables)
 
-    def of_words(self, words: Strings) -> Array:
-        slots, ids = self.lexicon.spelling.type_slots(words)
-        return self.describe(slots)[ids]
+
+@helper
+def _class_of(row: Array, aloud: Array) -> int:
+    if row[KINDS] == 0 or row[KINDS] & _OTHER_KINDS or find(aloud, row[KEY]) >= 0:
+        return NO_RULE
+    return 1 if row[KINDS] & _DIGIT else 0
+
+
+@kernel
+def _classes(slots: Array, aloud: Array) -> Array:
+    classes = np.empty(len(slots), np.int64)
+    for i in range(len(slots)):
+        classes[i] = _class_of(slots[i], aloud)
+    return classes
+
+
+@kernel
+def _describe(
+    slots: Array,
+    aloud: Array,
+    by_class: Array,
+    forms: Array,
+    by_form: Array,
+    keys: Array,
+    by_key: Array,
+) -> Array:
+    tags = np.empty(len(slots), np.int32)
+    for i in range(len(slots)):
+        tags[i] = by_class[_class_of(slots[i], aloud)]
+        if tags[i] != NO_RULE:
+            own = by_form[find(forms, slots[i, FORM])]
+            own = by_key[find(keys, slots[i, KEY])] if own == _UNLABELLED else own
+            tags[i] = tags[i] if own == _UNLABELLED else own
+    return tags
 
 
 @kernel

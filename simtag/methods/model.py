@@ -20,7 +20,7 @@ from simtag.text.hashing import Index
 from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
 
-_TOKENS_AT_ONCE = 16_384
+_TOKENS_AT_ONCE = 16_384  # Their scores stay in the processor's cache.
 
 
 class Prediction(NamedTuple):

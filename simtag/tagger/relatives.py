@@ -67,8 +67,11 @@ class Relative:
         `own` counts the labels. Unless that tagset is `closed`, the relative may add to it.
         """
         spellings = {tag.upper(): tag for tag in (*UPOS, *own) if tag in own or is_universal(own)}
+        cased = str.lower if own and all(map(str.islower, own)) else str
         for number, (_, counts) in enumerate(self._columns):
-            names = {tag: tag if tag in own else spellings.get(tag.upper(), tag) for tag in counts}
+            names = {
+                tag: tag if tag in own else spellings.get(tag.upper(), cased(tag)) for tag in counts
+            }
             odd = sum(counts[tag] for tag, name in names.items() if name not in UPOS)
             if odd <= SLIPS * counts.total() and is_universal(own):
                 names = {tag: name for tag, name in names.items() if name in UPOS}

@@ -34,13 +34,14 @@ from simtag.text.strings import Strings
 
 # A chain's work grows with the square of its tags. Larger tagsets go through classes of tags.
 CHAIN_TAGS = 80
+_FEW_CLASSES = 60  # Well below the limit, at which the chain is slow.
 _CHAINED = ("crf", "lstm", "hmm")
 
 
 def _classes(tags: list[str], uses: Counter[str]) -> dict[str, str]:
     """Each tag's class: as much of its beginning as leaves few enough classes."""
     length = 1
-    while len({tag[: length + 1] for tag in tags}) <= CHAIN_TAGS // 2 + 20:
+    while len({tag[: length + 1] for tag in tags}) <= _FEW_CLASSES:
         length += 1
     sizes: Counter[str] = Counter()
     for tag in tags:

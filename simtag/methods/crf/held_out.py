@@ -13,6 +13,11 @@ from simtag.system import progress
 from simtag.text.batch import Batch
 from simtag.text.strings import offsets_of, ranges
 
+# More folds leave each model more labels, which matters less, and costs more, in a large corpus.
+FOLDS, FEWER_FOLDS, LARGE = 6, 4, 100_000
+# Neighbouring sentences share their words, so they are held out in runs; each fold gets several.
+LONGEST_RUN, RUNS_PER_FOLD = 50, 4
+
 
 def held_out_probabilities(training: Training) -> Array:
     """A row for each word of the corpus. It is uniform where nothing could be held out.
@@ -21,9 +26,8 @@ def held_out_probabilities(training: Training) -> Array:
     """
     corpus, labels, size = training.corpus, training.labels, training.lexicon.size
     positions, offsets = pieces(corpus.offsets, labels != UNTAGGED)
-    sizes, folds = np.diff(offsets), 6 if len(positions) < 100_000 else 4
-    # Runs of sentences, since those next to each other share their words.
-    run = int(np.clip(len(sizes) // (4 * folds), 1, 50))
+    sizes, folds = np.diff(offsets), FOLDS if len(positions) < LARGE else FEWER_FOLDS
+    run = int(np.clip(len(sizes) // (RUNS_PER_FOLD * folds), 1, LONGEST_RUN))
     fold_of = np.arange(len(sizes)) // run % folds
     training.evidence.space(training.options["vectors"])  # Made once, before the threads start.
     probabilities = np.full((len(labels), size), 1 / size, np.float32)

@@ -5,6 +5,7 @@ probability. These are learned from the likeliest pairs of words, which are then
 """
 
 import unicodedata
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -88,8 +89,8 @@ def _candidates(mine: Array, theirs: Array) -> Array:
 
 
 def cognates(own: Vocabulary, other: Vocabulary) -> Cognates:
-    letters, uses = np.unique(list("".join(own.words + other.words)), return_counts=True)
-    alphabet = ["", *letters[np.argsort(-uses, kind="stable")].tolist()]
+    letters = Counter("".join(own.words + other.words))
+    alphabet = ["", *sorted(letters, key=lambda letter: (-letters[letter], letter))]
     codes = {letter: number for number, letter in enumerate(alphabet)}
     mine, theirs = _encoded(own.words, codes), _encoded(other.words, codes)
     size = min(len(alphabet), LETTERS)
