@@ -1,6 +1,7 @@
 """The page's server, without a browser."""
 
 import codecs
+import gzip
 import json
 import mimetypes
 import os
@@ -21,6 +22,7 @@ from simtag.annotation.serving.asking import wilson
 from simtag.annotation.serving.shortcuts import shortcuts
 from simtag.formats import pending
 from simtag.formats.tagset import UPOS
+from simtag.system import replacing
 
 
 class Client:
@@ -108,9 +110,12 @@ def test_training_sees_labels_that_a_large_file_has_yet_to_get(open_page, write,
         page.session.close()
     with pending.journal(str(path)).open("a") as journal:
         journal.write('\n[[3, "torn')
+    draft = pending.journal(str(path)).with_name(replacing._draft_name("draft", "left"))
+    draft.touch()
     assert path.read_text() == conllu(WORDS) and Tagger.train(path).tags == ["ADJ", "VERB"]
     open_page(path)
     assert "\tADJ\t" in path.read_text() and not pending.journal(str(path)).exists()
+    assert not draft.exists()
 
 
 def test_labels_wait_while_the_file_cannot_be_replaced(open_page, write, monkeypatch):
@@ -164,11 +169,36 @@ def test_what_a_rule_or_a_word_list_knows_is_not_asked(open_page, write):
     ]
 
 
+def test_a_relative_gives_the_first_guesses_or_is_refused(open_page, write):
+    related = [write("b.tsv", "hund\tN\nrennt\tV\n\n" * 5)]
+    page = open_page(write("a.txt", "hund rennt"), related=related)
+    word = page.word()
+    assert (word["form"], word["guess"]) in [("hund", "N"), ("rennt", "V")]
+    with pytest.raises(SimtagError, match="another tagset"):
+        open_page(write("c.txt", "hund rennt"), tags="NOUN,VERB", related=related)
+
+
 def test_other_annotation_gives_the_tags_and_the_model(open_page, write):
     other = write("b.tsv", "dog\tN\nruns\tV\n")
     page = open_page(write("a.txt", "dog runs"), annotated=[other])
     assert [x["tag"] for x in page.post("setup")["tags"]] == ["N", "V"]
     assert b"\tdog\t_\t_\tN\t" in page.post("tagged_text")
+
+
+@pytest.mark.parametrize("name", ["out.pdf", "-"])
+def test_labels_go_only_to_a_conllu_file(open_page, write, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SimtagError, match="name a file"):
+        open_page(write("a.txt", "one two"), name)
+
+
+def test_a_private_file_s_history_is_private_and_a_packed_one_stays_packed(open_page, write):
+    path = write("b.conllu.gz", gzip.compress(conllu("one two").encode()))
+    path.chmod(0o600)
+    open_page(write("a.txt", "one two"), str(path)).label(0, "NUM")
+    assert b"\tNUM\t" in gzip.decompress(path.read_bytes())
+    modes = path.stat().st_mode | pending.side_folder(str(path)).stat().st_mode
+    assert os.name != "posix" or not modes & 0o77
 
 
 def test_strangers_and_bad_requests_are_refused(open_page, write):

@@ -44,11 +44,11 @@ export const view = {
   },
   start: ({ tags }) => $("only").append(...tags.map(({ tag }) => element("option", { value: tag }, tag))),
   // No row is chosen yet, so that letters meant for the search change no label.
-  async open() {
+  open() {
     rows.choose(null);
-    await load();
     $("search").select();
     $("search").focus();
+    return load();
   },
   follow: load,
   target: () => rows.current,

@@ -15,8 +15,8 @@ import { view as word } from "./word.js";
 const VIEWS = [word, sentence, labels, review, finish];
 const KEY_NAMES = { ArrowRight: "→", PageDown: "Page ↓", Delete: "Delete" };
 const ROOMY_TAGS = 30; // With more, the meanings are shown only under the mouse.
-const BEAT_MS = 2000;
-const EAGER_BEAT_MS = 250; // While a view waits for the model.
+const BEAT_MS = 1000;
+const EAGER_BEAT_MS = 300; // While a view waits for the model.
 
 const setup = await ask("setup");
 server.edition = setup.edition;
@@ -177,7 +177,8 @@ if (notice) complain(notice);
 
 // The beat tells the server that this tab is open, and the tab that the server is.
 for (;;) {
-  await sleep(view.isIncomplete?.() || !server.progress.guessing ? EAGER_BEAT_MS : BEAT_MS);
+  await sleep(view.awaitsModel?.() ? EAGER_BEAT_MS : BEAT_MS);
   await ask("progress").catch(() => {});
-  if (isIdle() && view.isIncomplete?.()) enqueue(view.refresh, { own: false });
+  const news = view.awaitsModel?.() && (view.advice() ?? null) !== server.progress.advice;
+  if (news && isIdle()) enqueue(view.refresh, { own: false });
 }

@@ -1,5 +1,5 @@
 // A whole sentence with the model's tags. They become labels only when they are confirmed.
-import { ask, server } from "./connection.js";
+import { ask } from "./connection.js";
 import { showElsewhere } from "./context.js";
 import { $, bdi, chip, complain, counted, element, enable, select, write } from "./dom.js";
 import { change, enqueue } from "./queue.js";
@@ -10,6 +10,7 @@ const passed = [];
 let size = { words: 0, sentences: 0 };
 let sentence = null;
 let waiting = false;
+let advice = null; // The model that the sentence was shown with.
 let words = [];
 let current = null;
 
@@ -66,7 +67,7 @@ function choose(word) {
 
 async function load(which, chosen = null) {
   const before = new Map(guessed().map((word) => [word.position, word]));
-  ({ sentence, waiting = false } = await ask("sentence", which));
+  ({ sentence, advice, waiting = false } = await ask("sentence", which));
   words = sentence?.tokens.flatMap((token) => token.words) ?? [];
   // What gets confirmed must be what was read, so the guesses on the screen stay.
   for (const word of guessed()) {
@@ -118,7 +119,8 @@ export const view = {
     const following = words.slice(words.indexOf(current) + 1).find(isOpen) ?? current;
     return change("label", [[current, tag]], (step) => goTo((step ? following : current).position));
   },
-  isIncomplete: () => waiting || (server.progress.guessing && words.some((word) => isOpen(word) && !word.guess)),
+  awaitsModel: () => waiting || words.some((word) => isOpen(word) && !word.guess),
+  advice: () => advice,
   refresh,
   main() {
     const count = guessed().length;

@@ -6,6 +6,7 @@ import { change } from "./queue.js";
 
 let word = null;
 let waiting = true;
+let advice = null; // The model that the word was shown with.
 
 // Words are left out at the far ends until the rest fits, so that the buttons need never move.
 function fit() {
@@ -19,7 +20,7 @@ function fit() {
 }
 
 function nothingLeft() {
-  if (waiting) return server.progress.problem ? "No words could be chosen. The view Sentence still works." : "Choosing the first words…";
+  if (waiting) return "Choosing the first words…";
   const { skipped } = server.progress;
   const rest = skipped ? ` You skipped ${counted(skipped, "word")}.` : "";
   return `No word is left to ask.${rest} Review your labels, or finish.`;
@@ -45,7 +46,7 @@ function show() {
 
 async function load(position = null) {
   const before = word;
-  ({ word, waiting = false } = await ask("word", { position }));
+  ({ word, advice, waiting = false } = await ask("word", { position }));
   if (word?.position !== before?.position || word?.guess !== before?.guess) view.shownAt = performance.now();
   show();
 }
@@ -61,7 +62,8 @@ export const view = {
   target: () => word,
   label,
   // A first guess is filled in, but one that is on the screen is never swapped for another.
-  isIncomplete: () => waiting || (word && !word.guess && server.progress.guessing),
+  awaitsModel: () => waiting || (word && !word.guess),
+  advice: () => advice,
   refresh: () => load(),
   main: () => ({
     text: word?.guess ? `Accept ${word.guess}` : "No guess yet",

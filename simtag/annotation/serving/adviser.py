@@ -1,25 +1,23 @@
 """The model behind the page. It is trained again after every label, and nobody waits for it."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
-
-import numpy as np
 
 from logdice.compiled import Array
 from simtag.annotation.choosing import ROUND, Chooser, Opinion
 from simtag.annotation.serving.document import Document
 from simtag.evaluation.explaining import similar_words
-from simtag.formats import corpus
 from simtag.methods.options import Options
 from simtag.system.errors import log
 from simtag.tagger.resources import Resources
+from simtag.tagger.training import all_tags
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Tokenizer
 
-SLOW_LABELS = 50_000  # With more, the first words do not wait for the first model.
+LONG_TEXT = 100_000  # In a longer one, the first words do not wait for the first model.
 
 
 @dataclass
@@ -31,12 +29,13 @@ class Material:
     others: Batch  # Other annotation, with its tags in the column "tag".
     tokenizer: Tokenizer | None = None  # As that annotation teaches.
 
-    @cached_property
-    def tags(self) -> list[str]:
-        return corpus.tagset(self.others, self.resources.entries)
+    def tags(self, offered: Sequence[str] = ()) -> list[str]:
+        """Refuses a relative whose tags are not like those `offered`."""
+        return all_tags(self.others, self.resources.entries, self.resources, offered)
 
 
 class Advice(NamedTuple):
+    number: int  # Tells the page that there may be a guess where there was none.
     chooser: Chooser
     opinion: Opinion | None
     settled: Strings  # The tag that a rule or a word list gives each word, if any.
@@ -64,7 +63,8 @@ class Adviser:
         unsettled = settled.blank()
         doubt = unsettled * (opinion.doubt if opinion else 1)
         words = chooser.words(ROUND, tags.blank() & ~self._skipped, opinion)
-        self.advice = Advice(chooser, opinion, settled, unsettled, doubt, words.tolist())
+        number = self.advice.number + 1 if self.advice else 1
+        self.advice = Advice(number, chooser, opinion, settled, unsettled, doubt, words.tolist())
 
     def _work(self) -> None:
         document, material = self._document, self._material
@@ -74,7 +74,7 @@ class Adviser:
             while self._changed.wait() and not self._closed:
                 self._changed.clear()
                 tags = document.tags()
-                if self.advice is None and np.count_nonzero(document.numbers) > SLOW_LABELS:
+                if self.advice is None and len(tags) > LONG_TEXT:
                     self._advise(chooser, tags, None)
                 if opinion := chooser.opinion(tags, material.others):
                     # This fills caches, which the next word would otherwise wait for.

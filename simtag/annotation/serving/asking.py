@@ -64,8 +64,8 @@ class Asker:
             own = wanted
         while own is None or not self._is_open(own) or own in taken:
             own = self.returned.popleft() if self.returned else self._fresh(advice, taken)
-            if own is None:
-                return None
+            if own is None:  # Words that another tab shows come last, since it may be gone.
+                return next((x for x in taken if self._is_open(x) and advice.unsettled[x]), None)
         self._tabs.show(tab, "word", own)
         return own
 

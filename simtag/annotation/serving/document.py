@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +19,8 @@ from simtag.formats.conllu.reading import in_misc
 from simtag.formats.tagset import is_universal
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
-from simtag.system.paths import COMPRESSED
-from simtag.system.replacing import refuse_overwrite, remove_drafts, write_atomically
+from simtag.system.paths import COMPRESSED, extension
+from simtag.system.replacing import is_stream, refuse_overwrite, remove_drafts, write_atomically
 from simtag.tagger.training import CHAIN_TAGS
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
@@ -57,7 +57,16 @@ def _place_for(file: str, reading: Reading) -> str:
     if own_format and not (packed or reading.encodings or reading.tag_map):
         return file
     stem = Path(file).with_suffix("") if packed else Path(file)
-    return str(stem.with_suffix(".labels.conllu" if own_format else ".conllu"))
+    taken = stem.suffix.lower() == ".conllu"
+    return str(stem.with_suffix(".labels.conllu" if own_format or taken else ".conllu"))
+
+
+def _check_place(path: str) -> None:
+    exists, folder = os.path.exists(path), os.path.dirname(os.path.realpath(path))
+    if is_stream(path) or not all(os.access(x, os.W_OK) for x in [folder] + [path] * exists):
+        raise SimtagError(f"{path}: cannot be written; name a file for the labels with -o")
+    if not exists and extension(path) not in ("", ".conll", *conllu.FORMAT.endings):
+        raise SimtagError(f"{path}: labels are kept as CoNLL-U; name a file that ends in .conllu")
 
 
 class Document:
@@ -77,12 +86,13 @@ class Document:
         in_place = output is None and self.path == file
         if not in_place:
             refuse_overwrite(self.path, [file])
+        _check_place(self.path)
         source = None if in_place else inputs.read_whole(file, reading)
         self.folder = pending.side_folder(self.path)
         with ExitStack() as held:
             held.callback(self._lock().release)
             if source is not None and not os.path.exists(self.path):
-                self._copy(file, reading, source, list(tags), column)
+                self._copy(file, reading, source, column)
             self._file = LineFile(self.path)
             held.callback(self._file.close)
             self.text = conllu.parse(self.path, Block(self._file.original, 1))
@@ -97,6 +107,9 @@ class Document:
 
     def _lock(self) -> FileLock:
         self.folder.mkdir(exist_ok=True)
+        with suppress(OSError):  # Nobody may look into it who may not read the file.
+            unread = ~os.stat(self.path).st_mode & 0o044
+            self.folder.chmod(self.folder.stat().st_mode & ~(unread | unread >> 1 | unread >> 2))
         lock = FileLock(self.folder / "lock", timeout=0, thread_local=False)
         try:
             lock.acquire()
@@ -110,9 +123,7 @@ class Document:
                 journal.unlink()
         return lock
 
-    def _copy(
-        self, file: str, reading: Reading, source: Batch, tags: list[str], column: str | None
-    ) -> None:
+    def _copy(self, file: str, reading: Reading, source: Batch, column: str | None) -> None:
         with write_atomically(self.path) as stream:
             if _is_conllu(file, reading) and not reading.tag_map:
                 stream.writelines(block.data for block in reading.open(file).blocks(len))

@@ -31,7 +31,7 @@ class Finisher:
             if self._last is None or self._last[0] != labels:
                 text = corpus.with_tags(document.labelled(), document.column)
                 both = Batch.chain([text, material.others]) if len(material.others) else text
-                if not corpus.tagset(text) and not material.tags:
+                if not corpus.tagset(text) and not material.tags():
                     raise SimtagError("there is nothing to learn from yet; label some words first")
                 options = material.options | {"tag_column": None}
                 self._last = labels, text, training.train(both, material.resources, options)

@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 class History:
     def __init__(self, document: Document) -> None:
-        self._document, self._path = document, document.folder / "history.jsonl"
+        self._path = document.folder / "history.jsonl"
         self.steps: dict[str, Step] = {}
         self._done: dict[str, Step] = {}  # Oldest first.
         self._undone: dict[str, list[Step]] = defaultdict(list)  # For each tab.
@@ -73,7 +73,7 @@ class History:
 
     def add(self, step: Step) -> None:
         with suppress(OSError):  # The label itself is safe, and must not be reported as lost.
-            append_record(self._path, step, self._document.path)
+            append_record(self._path, step)
         self._apply(step)
         if step.of is None:
             self._mark(step)

@@ -13,7 +13,8 @@ from simtag.formats import pending
 from simtag.formats.base import Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
-from simtag.system.replacing import write_atomically
+from simtag.system.paths import split_name
+from simtag.system.replacing import cannot_write, put_in_place, remove_drafts, write_atomically
 
 QUICK_BYTES = 2_000_000  # Up to this size, nobody notices that the file is rewritten.
 REST_SECONDS = 1.0  # Between rewritings of a larger file, to spare the disk.
@@ -24,10 +25,8 @@ _MARKS = {
 }
 
 
-def append_record(path: Path, record: Any, like: str) -> None:
-    """Add a line to a journal, which nobody may read who may not read the file `like`."""
-    mode = os.stat(like).st_mode & 0o666 | 0o600
-    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
+def append_record(journal: Path, record: Any) -> None:
+    with open(journal, "ab") as stream:
         stream.write(b"\n" + json.dumps(record).encode())  # The break ends any torn line.
         stream.flush()
         os.fsync(stream.fileno())
@@ -38,6 +37,9 @@ class LineFile:
 
     def __init__(self, path: str) -> None:
         self.path, self._journal = path, pending.journal(path)
+        # Drafts are made in the side folder, so that a kill leaves none among the user's files.
+        self._drafts = self._journal.with_name("draft" + split_name(path)[2])
+        remove_drafts(self._drafts)
         self.problem: str | None = None  # Why the file itself lags behind its journal.
         self._stamp = self._current_stamp()
         left, source = pending.edits(path), Reading().open(path)
@@ -80,9 +82,9 @@ class LineFile:
                 for line, new in lines.items()
             ]
             try:
-                append_record(self._journal, edits, self.path)
+                append_record(self._journal, edits)
             except OSError as error:
-                raise SimtagError(f"{self.path}: cannot be written ({error.strerror})") from error
+                raise cannot_write(self.path, error) from error
             self._changed = self._changed | lines
             self._behind.set()
         if len(self.original) <= QUICK_BYTES:
@@ -102,8 +104,14 @@ class LineFile:
         if encoding != "utf-8":
             pieces = [b"".join(pieces).decode().encode(encoding)]
         self._refuse_if_edited()
-        with write_atomically(self.path) as stream:
+        with write_atomically(self._drafts, self._put_in_place) as stream:
             stream.writelines([self._mark, *pieces])
+
+    def _put_in_place(self, draft: str, _: str) -> None:
+        try:
+            put_in_place(draft, os.path.realpath(self.path))
+        except OSError as error:
+            raise cannot_write(self.path, error) from error
         self._stamp = self._current_stamp()
 
     def _catch_up(self) -> None:

@@ -44,10 +44,14 @@ def open_session(
     given, column = offering.read_tags(tags, reading), chosen["tag_column"]
     others = corpus.with_tags(corpus.read(annotated, reading.for_others()), column)
     material = Material(Resources.of(options), chosen, others)
-    if len(others):
-        material.tokenizer = Evidence(material.resources.raw, others).tokenizer
+    related = material.resources.related
+    if len(like := related[0].text if related and not len(others) else others):
+        material.tokenizer = Evidence(material.resources.raw, like).tokenizer
         reading = replace(reading, tokenizer=material.tokenizer)
-    return Session(Document(file, output, reading, given, column, material.tags), material)
+    document = Document(file, output, reading, given, column, material.tags(list(given)))
+    if document.path == file:
+        material.tokenizer = None  # The file's own words teach it.
+    return Session(document, material)
 
 
 def _answer(session: Session, action: str, tab: str, arguments: dict[str, Any]) -> Response:

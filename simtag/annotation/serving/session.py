@@ -23,7 +23,7 @@ from simtag.system.errors import SimtagError
 from simtag.text.batch import Batch
 
 Reply = dict[str, Any]
-DOUBTFUL = 0.3  # A guess is marked if it leads the next by less than 70 points of probability.
+DOUBTFUL = 0.5  # A guess is marked if it leads the next by less than half of all probability.
 ROWS = 50  # Of a list, at a time.
 
 
@@ -71,7 +71,7 @@ class Session:
             "labelled": int(np.count_nonzero(self.document.numbers)),
             "skipped": len(self._history.skipped),
             "estimate": self._asker.estimate(),
-            "guessing": bool(advice and advice.opinion),
+            "advice": advice and advice.number,
             "undo": self._to_undo(tab) is not None,
             "redo": self._history.to_redo(tab) is not None,
             "problem": self.document.problem or self._adviser.problem,
@@ -102,7 +102,7 @@ class Session:
         if advice.opinion:
             model, form = advice.opinion.model, self.document.text.words[position : position + 1]
             word |= similar_words(model, model.spell(form))[0]
-        return {"word": word}
+        return {"word": word, "advice": advice.number}
 
     def sentence(
         self, tab: str, position: Any = None, number: Any = None, passed: Any = ()
@@ -123,7 +123,7 @@ class Session:
             word["guess"] = self._guess(advice, here)
             word["doubtful"] = bool(advice and advice.doubt[here] > DOUBTFUL)
         self.tabs.show(tab, "sentence", position)
-        return {"sentence": part}
+        return {"sentence": part, "advice": advice and advice.number}
 
     def elsewhere(self, tab: str, position: Any) -> Reply:
         position = self._position(position)
