@@ -1,5 +1,6 @@
 """How hot loops are compiled: cached on disk, and free of the interpreter lock."""
 
+from numba.core.types import unliteral
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -30,7 +31,11 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a step of other loops. It must not allocate: it runs without reference counting."""
-    return cast(Function, numba.njit(**_HELPER)(function))
+    dispatcher = numba.njit(**_HELPER)(function)
+    typed = dispatcher.get_call_template
+    # Else it is compiled anew for each constant that it is called with, and again for variables.
+    dispatcher.get_call_template = lambda given, named: typed(tuple(map(unliteral, given)), named)
+    return cast(Function, dispatcher)
 
 
 @numba.njit(fastmath={"reassoc", "contract"}, **_HELPER)  # type: ignore[untyped-decorator]
