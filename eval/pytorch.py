@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from eval import protocol, report, timing
-from logdice.parallel import one_blas_thread
+from logdice.parallel import one_blas_thread, ordered_map
 from simtag.learning.optimisers import Adam
 from simtag.learning.recurrent import Recurrent
 from simtag.methods.lstm import training as lstm_training
@@ -30,15 +30,18 @@ def main() -> None:
 
     def ours(train: bool) -> None:
         with one_blas_thread():
-            for lengths, inputs, labels in batches:
-                if train:
-                    mask = np.ones((len(inputs), 2 * STATES), np.float32)
-                    adam.step(
-                        lstm_training.loss(network, inputs, offsets_of(lengths), labels, mask)[2],
-                        0.001,
+            if not train:  # Tagging gives each thread its own batches.
+                list(
+                    ordered_map(
+                        lambda batch: network.forward(batch[1], offsets_of(batch[0]))[0], batches
                     )
-                else:
-                    network.forward(inputs, offsets_of(lengths))
+                )
+                return
+            for lengths, inputs, labels in batches:
+                mask = np.ones((len(inputs), 2 * STATES), np.float32)
+                adam.step(
+                    lstm_training.loss(network, inputs, offsets_of(lengths), labels, mask)[2], 0.001
+                )
 
     lstm, top = (
         torch.nn.LSTM(INPUTS, STATES, bidirectional=True),

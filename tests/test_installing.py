@@ -96,3 +96,7 @@ def test_everything_imported_is_declared():
     homes = packages_distributions()
     outside = imported - sys.stdlib_module_names - {"simtag", "logdice"}
     assert {name for name in outside if declared.isdisjoint(map(str.lower, homes[name]))} == set()
+
+
+def test_the_process_that_compiles_ahead_reaches_its_end():
+    assert subprocess.run([sys.executable, "-m", "simtag.cli.warming"]).returncode == 0

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 from logdice.parallel import set_threads
+from simtag.cli.warming import compiling_ahead
 from simtag.system import keywords
 from simtag.system.keywords import About
 
@@ -97,7 +99,8 @@ def _with_options(command: Callable[..., None]) -> Callable[..., None]:
         for name, value in given.items():
             if isinstance(value, int) and abs(value) > _LARGEST:
                 raise typer.BadParameter(f"{value} is too large", param_hint=name)
-        command(**{k: v for k, v in given.items() if v is not None or k not in options})
+        with compiling_ahead() if "lexicon" in options else nullcontext():  # These commands train.
+            command(**{k: v for k, v in given.items() if v is not None or k not in options})
 
     added = [
         _parameter(name, about) for name, (_, about) in options.items() if about.flags is not None

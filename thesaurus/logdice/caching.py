@@ -67,16 +67,29 @@ class Cache(NullCache):
             draft.replace(path)
 
 
+def _marker() -> tuple[Path, bytes]:
+    """A file that shows that this installation has compiled before, and what it then holds."""
+    own = Cache(_checksum)
+    return Path(own._store.locator.get_cache_path(), "announced.nbc"), own._stamp
+
+
+def is_first_run() -> bool:
+    """Whether nothing has been compiled yet, and what is compiled can be kept."""
+    with suppress(OSError, RuntimeError):
+        path, stamp = _marker()
+        return not path.exists() or path.read_bytes() != stamp
+    return False
+
+
 @cache
 def _announce() -> None:
     """Once for each installation: later commands compile only a little."""
-    advice = "later runs are quick"
     try:
-        own = Cache(_checksum)
-        marker = Path(own._store.locator.get_cache_path(), "announced.nbc")
-        if marker.exists() and marker.read_bytes() == own._stamp:
+        path, stamp = _marker()
+        if not is_first_run():
             return
-        marker.write_bytes(own._stamp)
+        path.write_bytes(stamp)
+        advice = "later runs are quick"
     except (OSError, RuntimeError):
         advice = "to do that only once, set NUMBA_CACHE_DIR to a folder that you can write to"
     logging.getLogger("logdice").info("Compiling for this computer; %s.", advice)

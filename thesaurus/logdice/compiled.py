@@ -1,11 +1,11 @@
 """How hot loops are compiled: cached on disk, and free of the interpreter lock."""
 
-from numba.core.types import unliteral
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.types import unliteral
 from numpy.typing import NDArray
 
 from logdice.caching import Cache
