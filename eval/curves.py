@@ -14,7 +14,7 @@ from eval import ours, protocol, report
 WORDS, FORECAST_WORDS = 1000, 5000
 SEEDS = range(5)
 DRAW = 1  # The forecast's constants were chosen on other draws of sentences.
-SETTINGS = {"raw": "With raw text", "alone": "Without"}
+SETTINGS = {"raw": "With raw text", "alone": "Without raw text"}
 
 
 def drawn(folder: Path, words: int) -> tuple[protocol.Tagged, protocol.Tagged]:

@@ -89,7 +89,7 @@ def test_raw_text_from_memory(thesaurus, tagger):
         "new york": 1,
         "a.b": 1,
     }
-    trained = Tagger.train(TAGGED, raw_texts=pd.Series(lines))
+    trained = Tagger.train(TAGGED, raw_texts=pd.Series([*lines, None]))
     assert trained.predict(TEXTS) == tagger.predict(TEXTS)
 
 
