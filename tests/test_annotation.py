@@ -102,3 +102,6 @@ def test_guesses_from_a_large_tagset_are_its_own_tags(write):
 def test_a_list_that_the_raw_text_lacks_gives_a_model(write, entries):
     tagger = Tagger.train(lexicon=write("list.tsv", entries), raw_texts=[STORY])
     assert tags_of(tagger, "zzz")["zzz"] in entries.split()
+    assert Tagger.train(lexicon=write("list.tsv", entries)).tags
+    chosen = suggest(write("story.txt", STORY), 3, lexicon=write("list.tsv", entries))
+    assert len(chosen) == 3

@@ -29,7 +29,7 @@ from simtag.tagger.pipeline import Pipeline
 from simtag.tagger.predicting import CLASS_MARK
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index, combine
+from simtag.text.hashing import Index
 from simtag.text.strings import Strings
 
 # A chain's work grows with the square of its tags. Larger tagsets go through classes of tags.
@@ -169,14 +169,6 @@ def trusts(training: Training, say: bool = True) -> dict[str, float]:
     return found
 
 
-def _stand_in(listed: Batch, tags: list[str]) -> Batch:
-    """A list's entries as sentences. They keep their tags if it rules out none for any word."""
-    pairs = combine(listed.words.hashes(), listed.column("tag").hashes())
-    all_open = len(np.unique(pairs)) >= len(listed.words.distinct()[0]) * len(tags)
-    columns = {"tag": listed.column("tag")} if all_open else {}
-    return Batch(listed.words, np.arange(len(listed) + 1), columns)
-
-
 def _evidence(corpus: Batch, resources: Resources, options: Options) -> Evidence:
     """With no annotation, a relative shows how words are cut, and may stand in as raw text."""
     raw, basic = resources.raw, options["basic_tokens"]
@@ -223,7 +215,8 @@ def train(
         about["options"]["vectors"] = os.path.basename(options["vectors"])  # type: ignore[index]
     corpus, listed = (_without_clashes(batch, tags, options) for batch in (corpus, listed))
     if not len(corpus) and len(listed) and not resources.related:
-        corpus = _stand_in(listed, tags)
+        # The list is all there is: its entries stand in as sentences.
+        corpus = Batch(listed.words, np.arange(len(listed) + 1))
     evidence = evidence or _evidence(corpus, resources, options)
     training, listed = arrange(corpus, listed, resources, evidence, options)
     if training.teachers:

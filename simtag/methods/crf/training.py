@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from logdice.compiled import Array
+from simtag.features.listed import Limits
 from simtag.features.rules import enforce
 from simtag.learning import chain
 from simtag.methods.base import UNTAGGED, Training
@@ -21,6 +22,7 @@ RAW_PER_LABEL = 3  # Less raw text holds little that the annotation does not.
 LISTED_WEIGHT, RELATED_WEIGHT = 2000, 500
 # A relative's own sentences show words and affixes that a small raw text lacks.
 RELATED_TOKENS = 6_000
+ENTRIES = 20  # Enough to learn from, and too few to skew the tags' frequencies.
 
 
 def _with_first_capitals(sample: Batch) -> Batch:
@@ -29,6 +31,14 @@ def _with_first_capitals(sample: Batch) -> Batch:
     return Batch(
         sample.words.replaced(firsts, sample.words[firsts].map(str.capitalize)), sample.offsets
     )
+
+
+def _with_entries(sample: Batch, labels: Array, limits: Limits) -> tuple[Batch, Array]:
+    """With a few entries as sentences, since the texts may have none of the list's words."""
+    words, tags = limits.listed.entries()
+    some = slice(None, None, len(words) // ENTRIES + 1)
+    entries = Batch(words[some], np.arange(len(tags[some]) + 1))
+    return Batch.chain([sample, entries]), np.append(labels, tags[some])
 
 
 def train(training: Training) -> Crf:
@@ -58,9 +68,12 @@ def train(training: Training) -> Crf:
     if labelled or training.limits or not training.hints:
         # Where there is a word list, it says enough about the sample to learn from at once.
         first = sample if training.limits else nothing
-        model = fit(
-            training, features, first, np.full(len(first), UNTAGGED), weight * bool(len(first))
-        )
+        given = np.full(len(first), UNTAGGED)
+        if training.limits and not labelled:
+            first, given = _with_entries(first, given, training.limits)
+        model = fit(training, features, first, given, min(weight, len(first)))
+        if not len(sample):
+            return model
         scores, transitions = tag_scores(model, training, sample) + advised, model.transitions
     else:
         scores, transitions = advised, None
