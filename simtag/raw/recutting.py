@@ -16,7 +16,7 @@ from simtag.text.tokenizer import Layout, Tokenizer
 COMMON_WORDS = 10_000  # So many show whether cutting again is worth it.
 # New counts are worth the time for new vectors if parts that they more than double cover this
 # share of the raw text.
-MIN_SHARE = 0.005
+MIN_SHARE = 0.004
 # A thesaurus does not fit if the usual rules cut this share of the annotation's words, and it has
 # hardly any of those.
 CUT_APART_SHARE, FOUND_SHARE = 0.02, 0.1
@@ -55,6 +55,7 @@ def _gain(counts: Counts, tokenizer: Tokenizer) -> float:
     words, keys, owners = _parts(common, tokenizer)
     shares = np.repeat(seen[owners] * (words.sizes > 1), words.sizes)
     numbers = Index(common.hashes()).add(keys.hashes())[0]
+    shares *= numbers != np.repeat(owners, words.sizes)  # A part may be spelled like its whole.
     gained = np.bincount(numbers, shares, len(common))
     before = np.pad(seen[: len(common)], (0, len(gained) - len(common)))
     return float(gained[gained > before].sum() / max(seen.sum(), 1))
