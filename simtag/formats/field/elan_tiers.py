@@ -192,13 +192,17 @@ class Tiers:
         elements = self.xml.named(element)
         return dict(zip(self.xml.label(elements, attribute), elements.tolist(), strict=True))
 
-    def setting(self, name: str) -> Strings:
-        """The header's property, if it is there."""
-        return self.xml.text(np.array([x for k, x in self.properties.items() if k == name], int))
+    def setting(self, name: str) -> str:
+        """The header's property, or an empty string."""
+        if name not in self.properties:
+            return ""
+        element = self.properties[name]
+        content = self.xml.data[self.xml.inners[element] : self.xml.inner_ends[element]]
+        return content.tobytes().decode().strip()
 
     def _stale(self) -> list[Tier]:
         """simtag's own tiers that nobody has changed or built on. New ones take their place."""
-        sums = self.setting(CHECKSUMS).text().split()
+        sums = self.setting(CHECKSUMS).split()
         kept = [x for x in self.all if not x.is_ours or copies.checksum(x.values) not in sums]
         needed = {above for tier in kept for above in tier.lineage}
         return [tier for tier in self.all if tier not in needed]

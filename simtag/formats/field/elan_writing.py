@@ -1,5 +1,6 @@
 """simtag's guesses as new tiers of an ELAN file."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 
@@ -52,7 +53,8 @@ class _NewTiers:
         self.sums: list[str] = []
         self.constraints: dict[str, None] = {}
         # The numbers of replaced annotations are used again, so that a second run changes nothing.
-        declared = int(numbers(file.setting(_LAST_ID)).max(initial=0))
+        number = re.fullmatch(r"a?([0-9]{1,17})", file.setting(_LAST_ID))
+        declared = int(number[1]) if number else 0
         freed = np.concatenate([[], *(numbers(tier.ids) for tier in stale)])
         declared = int(freed.min()) - 1 if len(freed) and declared == freed.max() else declared
         self.last = max(declared, *(int(numbers(x.ids).max(initial=0)) for x in self.kept))
