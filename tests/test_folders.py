@@ -88,6 +88,15 @@ def test_labels_beside_their_text_count_once(texts):
     assert gathered(texts, RAW_TEXT) == ["a.txt", "sub/b.txt"]
 
 
+def test_a_converted_file_counts_unless_its_source_is_there(cli, texts):
+    (texts / "gold.tsv").write_text("Cats\tNOUN\nsleep\tVERB\n")
+    (texts / "more.tsv").write_text("Rain\tNOUN\nfell\tVERB\n")
+    cli("convert", texts / "gold.tsv", "-o", texts / "copy.conllu")
+    assert gathered(texts, GOLD) == ["gold.tsv", "more.tsv"]
+    (texts / "gold.tsv").unlink()
+    assert gathered(texts, GOLD) == ["copy.conllu", "more.tsv"]
+
+
 def test_a_folder_of_guesses_is_text_but_no_annotation(cli, model, texts, tmp_path):
     cli("tag", model, texts, "-o", f"{tmp_path}/out/")
     assert gathered(tmp_path / "out", RAW_TEXT) == ["a.tsv", "sub/b.tsv"]

@@ -41,7 +41,7 @@ def _read_in(folder: str, reading: Reading, output: PathLike | None) -> list[str
     if all(reasons.values()):  # Then the outputs are what is meant, and nothing counts twice.
         for path in [path for path, reason in reasons.items() if reason == _OUTPUT]:
             reasons[path] = "" if _may_stand_alone(path, reading) else _OUTPUT
-    elif not reading.annotated:
+    else:
         files = [path for path, reason in reasons.items() if not reason]
         reasons |= dict.fromkeys(_repeated_texts(files, reading), _SAME_TEXT)
     files = [path for path, reason in reasons.items() if not reason]
@@ -61,14 +61,17 @@ def _read_in(folder: str, reading: Reading, output: PathLike | None) -> list[str
 
 
 def _being_written(folder: str, paths: list[str], output: PathLike | None) -> list[str]:
-    """What lies in an output folder, and the empty file that the shell made for `> out.tsv`."""
+    """An output folder, this output from an earlier run, and files that the shell just made."""
     if output is not None and os.path.isdir(output):
         inner = os.path.relpath(os.path.realpath(output), os.path.realpath(folder))
         return [path for path in paths if path.startswith(os.path.join(folder, inner, ""))]
-    streams = {replacing.identity(sys.stdout), replacing.identity(sys.stderr)} - {None}
-    own = (path for path in paths if streams and replacing.identity(path) in streams)
-    log_file = replacing.identity(sys.stderr)
-    return [x for x in own if not os.path.getsize(x) or replacing.identity(x) == log_file]
+    own = {replacing.identity(sys.stderr)}
+    if replacing.is_new_file(sys.stdout):
+        own.add(replacing.identity(sys.stdout))
+    if output is not None and stamp_of(os.fspath(output)):
+        own.add(replacing.identity(output))
+    own.discard(None)
+    return [path for path in paths if own and replacing.identity(path) in own]
 
 
 def _format(path: str, reading: Reading) -> Format | None:
@@ -88,7 +91,7 @@ def _format(path: str, reading: Reading) -> Format | None:
 def _by_content(path: str, reading: Reading) -> str:
     stamp, named = stamp_of(path), registry.by_ending(path)
     # One file in millions has a stamp by chance, but simtag never writes plain text.
-    if stamp and _format(path, Reading(tags_if_any=True)) is not text.FORMAT:
+    if stamp not in (None, COPY) and _format(path, Reading(tags_if_any=True)) is not text.FORMAT:
         return _OUTPUT
     if named and all(x.read for x in named) and not (reading.annotated and text.FORMAT in named):
         return ""
@@ -105,7 +108,7 @@ def _may_stand_alone(path: str, reading: Reading) -> bool:
     if stamp == GUESSES and reading.annotated:  # A copy that was edited tells guesses apart.
         format = _format(path, reading)
         return bool(format and format.edits_copy)
-    return stamp in (GUESSES, COPY, "lexicon")
+    return stamp in (GUESSES, "lexicon")
 
 
 def _opening(path: str, reading: Reading) -> str:
@@ -127,16 +130,22 @@ def _is_table_as_txt(path: str) -> bool:
 
 
 def _repeated_texts(files: list[str], reading: Reading) -> Iterator[str]:
-    """Corpus files made from a text that is there too: by `annotate`, or by `tag` and corrected."""
-    written = {x for f in registry.FORMATS if f.write and not f.edits_copy for x in f.endings}
-    made = [path for path in files if extension(path) in written or _is_table_as_txt(path)]
-    labels = {path for path in made if path.lower().endswith(".labels.conllu")}
-    sources = files if labels else sorted(set(files) - set(made))
-    reading = replace(reading, as_raw=True)
-    if made and sources:
-        openings = {_opening(path, reading) for path in sources if path not in labels} - {""}
+    """Files made from another that is there too.
+
+    Those from `convert` add nothing. Those from `annotate`, or from `tag` and then corrected, add
+    labels but no text.
+    """
+    made = {path for path in files if stamp_of(path) == COPY}
+    if not reading.annotated:
+        written = {x for f in registry.FORMATS if f.write and not f.edits_copy for x in f.endings}
+        corpora = {path for path in files if extension(path) in written or _is_table_as_txt(path)}
+        labels = {path for path in corpora if path.lower().endswith(".labels.conllu")}
+        made |= labels | (corpora if len(corpora) < len(files) else set())
+    if made and len(made) < len(files):
+        reading = replace(reading, as_raw=True, annotated=False)
+        openings = {_opening(path, reading) for path in files if path not in made} - {""}
         for path in made:
-            own = _opening(path, reading) if path in labels or not labels else ""
+            own = _opening(path, reading)
             # An output of several texts goes on where its first one ends.
             if own in openings or any(own[:n] in openings for n in range(_SHORTEST, len(own))):
                 yield path

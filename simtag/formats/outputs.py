@@ -91,12 +91,8 @@ def replacing(
     mark = mark if corpus or kind in kinds.SAVED else kind
     # Nobody corrects a model, and a result that is just as it was written can be made again.
     keep = not force and kind not in kinds.SAVED and (corpus or not stamp_of(str(path)))
-    redirected = files.descriptor(path) == 1 and _is_new_file(sys.stdout)
+    redirected = files.descriptor(path) == 1 and files.is_new_file(sys.stdout)
     with files.write_atomically(path, partial(_finish, mark, keep, kept)) as stream:
         yield stream
     if redirected and mark:
         stamp(sys.stdout.fileno(), mark)
-
-
-def _is_new_file(stream: IO[str]) -> bool:
-    return files.identity(stream) is not None and not os.fstat(stream.fileno()).st_size

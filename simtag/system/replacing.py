@@ -59,6 +59,11 @@ def identity(file: PathLike | int | IO[Any]) -> tuple[int, int] | None:
     return None
 
 
+def is_new_file(stream: IO[Any]) -> bool:
+    """Whether the stream goes to an empty file, as after `> out.tsv`."""
+    return identity(stream) is not None and not os.fstat(stream.fileno()).st_size
+
+
 def output_identity(path: PathLike | None) -> tuple[int, int] | None:
     number = descriptor(path)
     return identity(sys.stdout if number == 1 else number if number is not None else path or "")

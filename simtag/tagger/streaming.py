@@ -1,6 +1,5 @@
 """Files to files: one thread reads, several add the columns, and one writes as soon as it can."""
 
-import os
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -69,8 +68,6 @@ class Stream:
             return 0
         self._names = destinations.relative_names(given, self._paths)
         self._apart, self._output = destinations.names_folder(output), output
-        self._folders = {os.path.realpath(os.path.dirname(path)) for path in self._paths[:1]}
-        self._folders |= {os.path.realpath(path) for path in given if os.path.isdir(path)}
         several = len(self._paths) > 1 and not self._apart
         self.writing = replace(self.writing, several=several)
         named = "the input" if given == ["-"] else ", ".join(given[:3])
@@ -88,7 +85,7 @@ class Stream:
         first = next(opened)
         format = destinations.output_format(self._paths, first.format, output, self.to)
         with (
-            replacing(output, format.name, self.force, self._mark(output, self._paths)) as stream,
+            replacing(output, format.name, self.force, self._mark(self._paths)) as stream,
             self._parts(chain([first], opened)) as parts,
         ):
             assert format.write
@@ -103,7 +100,7 @@ class Stream:
                 own, source = self._formats[number], [self._paths[number]]
                 format = destinations.output_format(source, own, None, self.to)
                 path = folder.place(self._names[number], own, format)
-                mark = self._mark(path, source)
+                mark = self._mark(source)
                 with replacing(path, format.name, self.force, mark, folder.kept) as stream:
                     assert format.write
                     format.write(self._results(format, own_parts), stream, self.writing)
@@ -118,13 +115,10 @@ class Stream:
 
         return map(result, parts)
 
-    def _mark(self, output: PathLike | None, sources: list[str]) -> str | None:
-        """A converted file is a mere copy only where it would be read with its source."""
-        if self.writing.guessed or all(stamp_of(path) == GUESSES for path in sources):
-            return GUESSES
-        place = os.path.realpath(output or "")
-        beside = output is not None and any(place.startswith(x + os.sep) for x in self._folders)
-        return COPY if beside else None
+    def _mark(self, sources: list[str]) -> str:
+        """Guesses stay guesses when they are converted."""
+        guessed = self.writing.guessed or all(stamp_of(path) == GUESSES for path in sources)
+        return GUESSES if guessed else COPY
 
     def _open(self, number: int) -> Opened:
         named = [] if self._apart else registry.by_ending(self._output or "")
