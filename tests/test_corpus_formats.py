@@ -207,6 +207,11 @@ def test_convert_keeps_words_and_tags(cli, tmp_path, source, to):
     assert read(out) == read(source)
 
 
+def test_convert_takes_short_lines_for_text(cli, write):
+    assert cli("convert", write("a.txt", "We ran."), "--to", "slash").out == "We/_ ran/_ ./_\n"
+    assert cli("convert", write("b.txt", "We PRON"), "--to", "slash").out == "We/PRON\n"
+
+
 def test_a_copy_needs_one_input_of_its_format(cli):
     assert "copy of a file" in cli("convert", STORY, "--to", "elan", fails=True).err
 

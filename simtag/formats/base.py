@@ -210,6 +210,12 @@ def line_ends(batch: Batch, ordinary: str, last: str) -> Strings:
     return whole_strings([ordinary, last])[choice]
 
 
+def filled(values: Strings) -> Strings:
+    """With `_` for each empty value."""
+    empty = np.flatnonzero(values.lengths == 0)
+    return values.replaced(empty, Strings.repeat("_", len(empty)))
+
+
 def in_order(columns: Columns) -> Columns:
     """For formats without names: tag, lemma, feats and xpos keep their places; extras follow."""
     other_tag = "upos" if "upos" in columns else "xpos"

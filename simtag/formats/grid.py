@@ -8,8 +8,8 @@ from logdice.compiled import Array, helper, kernel
 from simtag.formats.base import check_token_lengths
 from simtag.system.errors import error_at
 from simtag.system.files import Block
-from simtag.text.appending import SLACK, append_bytes, pooled
-from simtag.text.strings import Strings, byte_array
+from simtag.text.appending import pooled
+from simtag.text.strings import SLACK, Strings, append_bytes, byte_array
 
 _TAB, _LF, _CR = b"\t\n\r"
 

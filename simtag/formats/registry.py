@@ -1,5 +1,6 @@
 """The list of formats. Help texts, detection, folder walking and the docs all follow it."""
 
+import re
 from dataclasses import replace
 from functools import cache
 
@@ -48,6 +49,11 @@ def _plainly_tagged(source: Source) -> bool:
     return most(_TAGGED_ROW, source.lines) or slash.tags_recur(source)
 
 
+def _in_columns(source: Source) -> bool:
+    ends = [re.split("[ ,;|]", line)[-1] for line in source.lines]
+    return "\t" in source.head or _plainly_tagged(source) or 2 * len(set(ends)) <= len(ends)
+
+
 def format_of(source: Source, reading: Reading) -> Format:
     """The format asked for, or else the one that the name and the first bytes show."""
     if reading.format:
@@ -65,7 +71,12 @@ def format_of(source: Source, reading: Reading) -> Format:
             x.name: scores[x.name] if x.name in scores else x.recognise(source, reading)
             for x in FORMATS
         }
-    return named(max(scores, key=scores.__getitem__))
+    best = named(max(scores, key=scores.__getitem__))
+    # Short lines of text are no table of words and tags, unless one has to be there.
+    unsure = best in tables.FORMATS and scores[best.name] < _ENDING and not reading.annotated
+    if unsure and reading.tags_if_any and not (reading.columns or _in_columns(source)):
+        return text.FORMAT
+    return best
 
 
 def table() -> list[str]:

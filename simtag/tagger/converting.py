@@ -6,6 +6,7 @@ from typing import Unpack
 
 import numpy as np
 
+from simtag.formats import base
 from simtag.formats.base import CHOICES, MORPHOLOGY, Columns, Format, Reading, Writing
 from simtag.formats.options import TextOptions
 from simtag.formats.tagset import is_universal
@@ -61,6 +62,7 @@ def convert(
             missing = [_NAMES.get(x, x) for x in _contents(batch, columns) if x not in format.holds]
             missing += [f"all else in the {source.name} file"] * source.edits_copy
             lost[format.name] |= dict.fromkeys(missing)
+            columns = {name: base.filled(cells) for name, cells in columns.items()}
         return {k: v for k, v in columns.items() if k == "tag" or k in format.holds}
 
     reading = replace(Reading.of(options), tags_if_any=True, live=True)

@@ -83,7 +83,9 @@ class Stream:
     def _write_one(self, output: PathLike | None, named: str) -> None:
         opened = map(self._open, range(len(self._paths)))
         first = next(opened)
-        format = destinations.output_format(self._paths, first.format, output, self.to)
+        # A workbook cannot be shown, so it goes to standard output only if asked for.
+        to = self.to or ("tsv" if first.format.name == "xlsx" and output in (None, "-") else None)
+        format = destinations.output_format(self._paths, first.format, output, to)
         with (
             replacing(output, format.name, self.force, self._mark(self._paths)) as stream,
             self._parts(chain([first], opened)) as parts,

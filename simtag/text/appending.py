@@ -1,53 +1,21 @@
 """Steps of compiled loops that build text from left to right."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numba.core import cgutils, types
-from numba.core.extending import intrinsic
 
 from logdice.compiled import Array, helper, kernel
-from simtag.text.strings import Strings, byte_array, offsets_of
+from logdice.lanes import copy
+from simtag.text.strings import SLACK, Strings, byte_array, offsets_of
 
-# Copying this many bytes is one instruction, so a short string is copied with what follows it.
-# A target needs this much room beyond its text.
-SLACK = 16
 MAX_DIGITS = 19
 _ZERO = ord("0")
 _PAIRS = np.frombuffer("".join(f"{n:02}" for n in range(100)).encode(), np.uint8)
 
 
-def _typed_memcpy(_: Any, target: Any, cursor: Any, source: Any, start: Any, size: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        to, origin = (
-            builder.gep(
-                context.make_array(signature.args[i])(context, builder, values[i]).data,
-                [values[i + 1]],
-            )
-            for i in (0, 2)
-        )
-        cgutils.raw_memcpy(builder, to, origin, values[4], 1)  # type: ignore[no-untyped-call]
-
-    return types.void(target, types.int64, source, types.int64, types.int64), generate
-
-
-_memcpy: Any = intrinsic(_typed_memcpy)
-
-
-@helper
-def append_bytes(target: Array, cursor: int, source: Array, start: int, end: int) -> int:
-    """Copy source[start:end] to `cursor`, and return the position after it."""
-    if end - start <= SLACK and start + SLACK <= len(source):
-        _memcpy(target, cursor, source, start, SLACK)
-    else:
-        _memcpy(target, cursor, source, start, end - start)
-    return cursor + end - start
-
-
 @helper
 def append_constant(target: Array, cursor: int, constant: Array) -> int:
-    _memcpy(target, cursor, constant, 0, len(constant))
+    copy(target, cursor, constant, 0, len(constant))
     return cursor + len(constant)
 
 
@@ -59,7 +27,7 @@ def append_number(target: Array, cursor: int, number: int) -> int:
     rest, position, hundred = np.uint64(number), end, np.uint64(100)
     while position - cursor > 1:
         position -= 2
-        _memcpy(target, position, _PAIRS, 2 * np.int64(rest % hundred), 2)
+        copy(target, position, _PAIRS, 2 * np.int64(rest % hundred), 2)
         rest //= hundred
     if position > cursor:
         target[np.uint64(cursor)] = _ZERO + np.int64(rest)

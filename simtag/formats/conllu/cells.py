@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import EXTRAS, Columns
+from simtag.formats.base import EXTRAS, Columns, filled
 from simtag.formats.conllu.reading import ANNOTATION, NO_SPACE, in_misc
 from simtag.text.appending import whole_strings
 from simtag.text.batch import Batch
@@ -38,8 +38,7 @@ def _valid(name: str, values: Strings) -> Strings:
         values = values.map(_sorted_features)
     elif name != "lemma" and _has(values, " "):
         values = values.map(lambda tag: "_".join(tag.split()))
-    empty = np.flatnonzero(values.lengths == 0)
-    return values.replaced(empty, Strings.repeat("_", len(empty)))
+    return filled(values)
 
 
 def annotation(columns: Columns, tag_column: str) -> Columns:

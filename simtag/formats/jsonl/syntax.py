@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from simtag.text.appending import SLACK, append_bytes, append_constant, constant, whole_strings
+from simtag.text.appending import append_constant, constant, whole_strings
 from simtag.text.hashing import Index, find, hash_bytes
-from simtag.text.strings import Strings
+from simtag.text.strings import SLACK, Strings, append_bytes
 
 # A record, its members, the items of those, and the members of these: a token's fields.
 LEVELS = 4

@@ -1,7 +1,5 @@
 """Writing JSON Lines. A record that was read keeps its other keys."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from logdice.compiled import Array, kernel
@@ -13,8 +11,6 @@ from simtag.formats.passages import character_spans, written
 from simtag.formats.sections import Outline
 from simtag.text.appending import (
     MAX_DIGITS,
-    SLACK,
-    append_bytes,
     append_constant,
     append_number,
     constant,
@@ -23,7 +19,7 @@ from simtag.text.appending import (
     whole_strings,
 )
 from simtag.text.batch import Batch, Sections
-from simtag.text.strings import Strings
+from simtag.text.strings import SLACK, Strings, append_bytes
 
 _FORM, _START, _END = constant('"form":"'), constant('"start":'), constant(',"end":')
 _AFTER_FORM, _AFTER_TOKEN = constant('",'), constant("},")
@@ -55,9 +51,10 @@ def _fields(columns: Columns) -> list[Strings | str]:
     return [str(pieces[0])[1:], *pieces[1:]]
 
 
-def _renamed(about: dict[str, str], taken: Iterable[str], prefix: str) -> dict[str, str]:
-    clashes = {*_OWN_KEYS, *taken}
-    return {prefix + key if key in clashes else key: x for key, x in about.items() if key != "id"}
+def _renamed(about: dict[str, str], above: dict[str, str], prefix: str) -> dict[str, str]:
+    """Less the id and what the record says already, under keys that it does not use."""
+    new = {key: x for key, x in about.items() if key != "id" and above.get(key) != x}
+    return {prefix * (key in _OWN_KEYS or key in above) + key: x for key, x in new.items()}
 
 
 class Renderer:
@@ -108,7 +105,7 @@ class Renderer:
             paragraph - np.append(-self._paragraphs, np.searchsorted(starts, firsts))[document]
         )
         of_documents = [
-            syntax.members_of(({"doc": x["id"]} if "id" in x else {}) | _renamed(x, (), "doc_"))
+            syntax.members_of(({"doc": x["id"]} if "id" in x else {}) | _renamed(x, {}, "doc_"))
             for x in documents
         ]
         labels = Strings.zip(count, ',"paragraph":', numerals(numbers))

@@ -63,7 +63,7 @@ def read(source: Source, reading: Reading) -> Jobs:
     rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
     roles = find_roles(source.name, rows, reading.columns, headers=False, tagset=reading.tagset)
     for block in source.blocks(_cut):
-        yield partial(_parse, source.name, block, roles, shape, reading.outlined)
+        yield partial(_parse, source.name, block, roles, shape, reading)
 
 
 def _is_text(lines: list[str], source: Source) -> bool:
@@ -77,7 +77,7 @@ def _cut(data: bytes) -> int:
     return base.or_any_line(match.end() if match else 0, data)
 
 
-def _parse(name: str, block: Block, roles: Roles, shape: Shape, outlined: bool) -> Batch:
+def _parse(name: str, block: Block, roles: Roles, shape: Shape, reading: Reading) -> Batch:
     grid = Grid(name, block)
     lines = grid.lines()
     kinds = np.where(lines.lengths == 0, BREAK, TOKEN)
@@ -94,7 +94,7 @@ def _parse(name: str, block: Block, roles: Roles, shape: Shape, outlined: bool) 
         for role, column in roles.columns.items()
         if role in ("tag", *MORPHOLOGY)
     }
-    if lemmas := columns.get("lemma"):
+    if not reading.written_back and (lemmas := columns.get("lemma")):
         missing = np.isin(lemmas.hashes(), _NO_LEMMAS.hashes())
         lemmas.ends[missing] = lemmas.starts[missing]
     ends = breaks
@@ -110,7 +110,7 @@ def _parse(name: str, block: Block, roles: Roles, shape: Shape, outlined: bool) 
         lines=rows + block.line,
         original=VerticalOrigin(grid, rows, roles, shape),
     )
-    if outlined:
+    if reading.outlined:
         tagged = breaks[lines[breaks].lengths > 0]
         tagged = tagged[~(lines[tagged].contains("<s>") | lines[tagged].contains("</s>"))]
         after = np.searchsorted(rows[batch.offsets[:-1]], tagged).tolist()

@@ -10,7 +10,7 @@ from logdice.compiled import Array
 from simtag.formats import base
 from simtag.formats.base import Columns, Results, Writing
 from simtag.formats.sections import Outline
-from simtag.formats.tables import table
+from simtag.formats.tables import copying
 from simtag.formats.vertical.reading import UncutOrigin, VerticalOrigin
 from simtag.formats.vertical.structure import escaped, opening
 from simtag.system.errors import SimtagError
@@ -43,7 +43,7 @@ def _token_lines(batch: Batch, columns: Columns, before: dict[int, str], bare: b
     return Strings.zip(
         len(batch),
         base.at_sentence_starts(batch, whole_strings([x + opener for x in distinct])[choice]),
-        *table.cells_of(escaped(batch.words), columns),
+        *copying.cells_of(escaped(batch.words), columns),
         whole_strings(["\n", "\n<g/>\n", f"\n{closer}", f"\n{closer}<g/>\n"])[endings],
     ).data
 
@@ -79,7 +79,7 @@ class _Output:
             head += self._begin("doc", sections.documents[0]) if wanted else self.close("doc")
         self._stream.write(head.encode())
         if isinstance(origin, VerticalOrigin):
-            text = table.rewritten(*origin[:3], 1, columns, self._writing.guessed).tobytes()
+            text = copying.rewritten(*origin[:3], 1, columns, self._writing.guessed).tobytes()
         elif isinstance(origin, UncutOrigin):
             before: dict[int, str] = defaultdict(str)
             for sentence, tag in origin.tags:
