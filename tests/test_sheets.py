@@ -88,7 +88,7 @@ def test_a_workbook_as_a_sheet(cli, write, tmp_path):
     assert sheet.freeze_panes == "A2" and "G2" in rule.sqref and ("NOUN",) in list(tags.values)
     for row in sheet.iter_rows(min_row=2):
         assert (row[3].data_type, row[3].number_format) == ("s", "@")
-        row[6].value = {"=": "SYM", "007": "NUM"}.get(row[3].value)
+        row[6].value = {"=": "SYM", "ran": "VERB"}.get(row[3].value)
     book.save(path)
     labels = {pair for sentence in read(path) for pair in sentence if pair[1] != "_"}
-    assert labels == {("=", "SYM"), ("007", "NUM")}
+    assert labels == {("=", "SYM"), ("ran", "VERB")}

@@ -25,6 +25,7 @@ from simtag.text.strings import Strings, offsets_of, ranges
 
 # Between letters, since `$,` and `J,---` are tags.
 _BETWEEN_TAGS = re.compile(rf"{HIDDEN_BREAK}|(?<=[\w.$]) ?[,;|/]\s*(?=[^\W\d])")
+_FURTHER_TAGS = 20
 _ABBREVIATION = 5  # Letters. PROPER NOUN is one tag, and AUX NOUN two.
 
 
@@ -71,7 +72,7 @@ def _tag_columns(table: Table, chosen: bool) -> list[int]:
     further = [] if chosen else list(filter(holds_tags, range(roles["tag"] + 1, table.widest)))
     # Rows further down may be longer than any so far.
     if not chosen and len(further) == table.widest - roles["tag"] - 1 and not headings:
-        further += range(table.widest, table.widest + 20)
+        further += range(table.widest, table.widest + _FURTHER_TAGS)
     return [roles["tag"], *further]
 
 

@@ -51,13 +51,9 @@ def _passages(
                 rows[grid.cells(rows, table.width, len(grid.data)).stripped().lengths > 0],
                 lambda _: "more cells than headings; put quotation marks around the text",
             )
-        texts = grid.cells(
-            rows,
-            column,
-            None
-            if table.dialect.quoted or table.sheet or column + 1 < table.width
-            else len(grid.data),
-        ).tolist()
+        # Where nothing is quoted, a tab in the last column is part of its text.
+        open_ended = not (table.dialect.quoted or table.sheet) and column + 1 == table.width
+        texts = grid.cells(rows, column, len(grid.data) if open_ended else column).tolist()
         others = [i for i in range(len(keys)) if i != column and not reading.as_raw]
         cells = {keys[i]: grid.cells(rows, i).stripped().tolist() for i in others}
         for row, text in enumerate(texts):

@@ -23,14 +23,8 @@ def words_or_text(table: list[Column], free: list[int], headings: list[str]) -> 
             break
         used.pop(0)  # Row numbers, counts or verses.
     shares = [table[i].share(lambda x: is_usual(x) and len(x) < 6) for i in used[:2]]
-    return {
-        "word": used[
-            len(used) > 1
-            and shares[0] > 0.8
-            and shares[1] < 0.3
-            and not table[used[1]].is_capitals()
-        ]
-    }
+    tags_first = len(used) > 1 and shares[0] > 0.8 and shares[1] < 0.3
+    return {"word": used[tags_first and not table[used[1]].is_capitals()]}
 
 
 def tags_of_any_kind(table: list[Column], free: list[int], word: int) -> list[int]:
