@@ -4,7 +4,7 @@ import lzma
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from html import escape
+from html import escape, unescape
 from pathlib import Path
 
 import mwparserfromhell
@@ -55,7 +55,7 @@ def texts(lines: list[str]) -> Iterator[tuple[str, str]]:
     article = partial(body, "{}&lt;ref&gt;{{{{cite|url=a}}}}&lt;/ref&gt;\n\n", "{}", "[[a|{}]]")
     yield "wiki", f"<mediawiki>{grouped(page, lines[:WIKI_LINES], article)}</mediawiki>"
     verses = partial(body, "\\v 1 {}\n", "{}", "\\add {}\\add*")
-    yield "usfm", "\\id GEN\n" + grouped("\\c {}\n\\p\n{}", lines, verses)
+    yield "usfm", "\\id GEN\n" + unescape(grouped("\\c {}\n\\p\n{}", lines, verses))
     yield "wikiextractor", grouped('<doc id="{}" title="A">\n{}\n</doc>\n', lines, "\n".join)
 
 

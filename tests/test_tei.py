@@ -142,7 +142,7 @@ def test_guesses_are_renewed_and_a_persons_work_stays(write):
         '<w pos="N" lemma="goat">Goats</w><pc pos="P">.</pc>',
         '<w msd="UPosTag=N|Number=Plur">Goats</w><pc msd="UPosTag=P">.</pc>',
         '<w type="N">Goats </w><c type="P">.</c>',
-        '<w ana="#N">Goats</w><pc ana="#P">.</pc>',
+        '<w ana="#N\n" resp="#a\n #b">Goats</w><pc ana="#P">.</pc>',
     ],
 )
 def test_others_annotation(write, words):

@@ -130,6 +130,13 @@ class Outline:
         return " ".join(html.unescape(plain.decode(errors="replace")).split())
 
 
+def unbroken(spans: Strings) -> Strings:
+    """XML may break a line anywhere, but a list of strings cannot hold a line break."""
+    broken = np.flatnonzero(spans.contains("\n"))
+    lines = [" ".join(spans.at(i).split()) for i in broken.tolist()]
+    return spans.replaced(broken, Strings.of(lines)) if lines else spans
+
+
 @helper
 def _past(data: Array, position: int, mark: int, marks: int) -> int:
     """The position after the next `>` that follows so many marks, or 0."""

@@ -6,15 +6,14 @@ that a person has since changed no longer fits its checksum, and so is theirs.
 
 import html
 import re
-import zlib
-from functools import partial
+from functools import cache
 
 import numpy as np
 
-from logdice.compiled import Array
+from logdice.compiled import Array, kernel
 from simtag.formats.base import Columns
-from simtag.formats.outline import Outline
-from simtag.text.strings import Strings
+from simtag.formats.outline import Outline, unbroken
+from simtag.text.strings import Strings, starts_with
 
 ATTRIBUTES = {"tag": "pos", "lemma": "lemma", "feats": "msd", "confidence": "cert"}
 SIGNATURE = "simtag:"
@@ -24,7 +23,9 @@ _UNIVERSAL = re.compile(r"UPosTag=([^|]*)\|?(.*)")  # As ParlaMint's `msd` has i
 
 
 def unescaped(values: Strings) -> Strings:
-    return values.map(lambda value: " ".join(html.unescape(value).split()))
+    values = unbroken(values)
+    coded = values.contains("&")
+    return values.replaced(coded, values[coded].map(html.unescape)).stripped()
 
 
 def escaped(values: Strings) -> Strings:
@@ -36,33 +37,44 @@ def only(values: Strings, wanted: Array) -> Strings:
     return Strings(values.data, values.starts, np.where(wanted, values.ends, values.starts))
 
 
-def _checksum(value: str) -> str:
-    return f"{zlib.crc32(' '.join(value.split()).encode()) & 0xFFFF:04x}"
+@cache
+def _checksums() -> Strings:
+    return Strings.of([f"{i:04x}" for i in range(1 << 16)])
 
 
 def signed(name: str, values: Strings) -> Strings:
     """Each value's part of a signature."""
-    return values.map(lambda value: f".{name}.{_checksum(value)}")
+    sums = _checksums()[values.stripped().hashes() & 0xFFFF]
+    return Strings.zip(len(values), f".{name}.", sums)
 
 
-def others_in(resp: str) -> str:
-    return _SIGNED.sub("", resp).strip()
-
-
-def _part(name: str, resp: str) -> str:
-    found = re.search(rf"{SIGNATURE}(?:\S*\.)?({name}\.\w{{4}})", resp)
-    return f".{found[1]}" if found else ""
+def others_in(resps: Strings) -> Strings:
+    """Without simtag's signature."""
+    resps = unbroken(resps)
+    shared = resps.contains(" ")
+    others = resps[shared].map(lambda resp: _SIGNED.sub("", resp).strip())
+    return only(resps, ~resps.contains(SIGNATURE)).replaced(shared, others)
 
 
 def values_of(outline: Outline, elements: Array, name: str) -> tuple[Strings, Array]:
     """An attribute's values, and which of them are simtag's guesses."""
-    values, resps = (
-        unescaped(outline.attribute(elements, name)),
-        outline.attribute(elements, "resp"),
-    )
-    if not (values.lengths.any() and resps.lengths.any()):
-        return values, np.zeros(len(elements), bool)
-    return values, resps.map(partial(_part, name)).hashes() == signed(name, values).hashes()
+    values = unescaped(outline.attribute(elements, name))
+    resps, parts = outline.attribute(elements, "resp"), signed(name, values)
+    found = _holding(resps.data, resps.starts, resps.ends, parts.data, parts.starts + 1, parts.ends)
+    return values, found & resps.contains(SIGNATURE)
+
+
+@kernel
+def _holding(
+    data: Array, starts: Array, ends: Array, parts: Array, firsts: Array, lasts: Array
+) -> Array:
+    """Whether each string holds its own part."""
+    found = np.zeros(len(starts), np.bool_)
+    for i in range(len(starts)):
+        part = parts[firsts[i] : lasts[i]]
+        for start in range(starts[i], ends[i]):
+            found[i] |= starts_with(data, start, ends[i], part)
+    return found
 
 
 def _filled(values: Strings, others: Strings) -> Strings:

@@ -11,7 +11,7 @@ import numpy as np
 from logdice.compiled import Array, helper, kernel
 from simtag.formats import text
 from simtag.formats.base import Reading
-from simtag.formats.outline import CLOSE, EMPTY, OPEN, REFERENCE, Items, Outline
+from simtag.formats.outline import CLOSE, EMPTY, OPEN, REFERENCE, Items, Outline, unbroken
 from simtag.system.files import Block
 from simtag.text.batch import Batch, Sections
 from simtag.text.strings import Strings
@@ -85,7 +85,7 @@ def prose_of(piece: Piece, with_origins: bool = False) -> Prose:
         order = order[np.argsort(piece.paragraphs[order], kind="stable")]
     signs = order[((outline.kinds == REFERENCE) | (piece.roles & CHARACTER > 0))[order]]
     spelt = Strings(outline.data, outline.starts[signs], outline.ends[signs])
-    spelt = spelt.map(piece.spell) if len(signs) else spelt
+    spelt = unbroken(spelt).map(piece.spell) if len(signs) else spelt
     arrays = outline.data, outline.items, piece.roles, piece.paragraphs, order
     return Prose(*_gather(*arrays, spelt.data, spelt.starts, spelt.ends, with_origins))
 

@@ -73,7 +73,9 @@ def _as_xml(name: str, page: bytes) -> bytes:
     from lxml import etree
 
     def attempt(page: bytes) -> bytes | None:
-        parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False)
+        parser = etree.HTMLParser(
+            encoding="utf-8", huge_tree=True, remove_comments=True, collect_ids=False
+        )
         root = etree.fromstring(page, parser)
         if any(error.level_name == "FATAL" for error in parser.error_log):
             return None

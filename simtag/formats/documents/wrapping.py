@@ -177,7 +177,7 @@ def _old_elements(origin: Marked, batch: Batch, columns: Columns) -> list[Edits]
             only(attributes.signed(name, old.replaced(change, new[change])), change | guessed)
         )
         touched |= change
-    others = outline.attribute(elements[touched], "resp").map(attributes.others_in)
+    others = attributes.others_in(outline.attribute(elements[touched], "resp"))
     others = only(Strings.zip(len(others), others, " "), others.lengths > 0)
     resps = Strings.zip(len(others), others, _signatures(signatures)[touched])
     return [*edits, _setting(outline, elements[touched], "resp", resps)]
