@@ -79,7 +79,9 @@ def by_library(format: str, path: Path) -> object:
         return [mwparserfromhell.parse(text).strip_code() for text in found]
     data = zipfile.ZipFile(path).read(PARTS[format]) if format in PARTS else path.read_bytes()
     root = etree.fromstring(data, etree.HTMLParser(encoding="utf-8") if format == "html" else None)
-    return etree.tostring(root, method="text", encoding="utf-8")
+    text = etree.tostring(root, method="text", encoding="utf-8")
+    del root  # The allocator tidies up after a tree only at its next large request, so make one.
+    return bytearray(text)
 
 
 def by_simtag(format: str, path: Path) -> object:
