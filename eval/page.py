@@ -47,8 +47,8 @@ def measure(browser, text: Path) -> list[str]:
             page.evaluate(_STOPWATCH)
             for i in range(LABELS):
                 page.keyboard.press("vx"[i % 2])
+                page.wait_for_timeout(BETWEEN_MS)  # First, since watching the page slows it.
                 page.wait_for_selector("#actions[aria-busy=false]")
-                page.wait_for_timeout(BETWEEN_MS)
             delays = page.evaluate("delays")
             page.keyboard.type("av" * AHEAD, delay=KEY_MS)
             page.wait_for_selector("#actions[aria-busy=false]")

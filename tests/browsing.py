@@ -6,10 +6,11 @@ import threading
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from conftest import IN_CI, PROGRAM, TAGGED, conllu, pairs, read
+from conftest import IN_CI, PROGRAM, STORY, TAGGED, conllu, pairs, read
 from playwright.sync_api import expect, sync_playwright
 from werkzeug.serving import make_server
 
+import simtag
 from simtag.annotation.serving import server
 from simtag.annotation.serving.address import HOST, Address
 
@@ -105,6 +106,7 @@ class Tab:
 
 @pytest.fixture(scope="module")
 def context():
+    simtag.suggest(STORY, 1, annotated=TAGGED)  # Compiling must not count against a wait.
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         context = browser.new_context(viewport={"width": 1100, "height": 700})

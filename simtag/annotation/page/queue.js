@@ -71,13 +71,14 @@ function told({ kind, changes }) {
 }
 
 // Give each word its tag, and let the view follow before the page says so.
-export async function change(kind, pairs, follow) {
+export async function change(kind, pairs, follow, more = {}) {
   const changes = pairs.map(([word, tag]) => [word.position, word.tag, tag]);
   const [word, tag] = pairs[0] ?? [];
   const single = pairs.length === 1 && tag !== "_";
   const description = single ? `“${word.form}” as ${tag}` : "your last step";
-  const { step, conflict } = await take("change", { kind, changes }, description);
-  await follow(step);
+  const reply = await take("change", { kind, changes, ...more }, description);
+  const { step, conflict } = reply;
+  await follow(step, reply);
   if (conflict) complain(`Not saved. ${conflict}`);
   else say(...(step.changes.length ? told(step) : []));
 }

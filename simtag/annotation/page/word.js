@@ -44,14 +44,16 @@ function show() {
   write($("spoken"), word ? `${word.form}. ${guess} In: ${$("sentence").textContent}` : nothingLeft());
 }
 
-async function load(position = null) {
+function receive(reply) {
   const before = word;
-  ({ word, advice, waiting = false } = await ask("word", { position }));
+  ({ word, advice, waiting = false } = reply);
   if (word?.position !== before?.position || word?.guess !== before?.guess) view.shownAt = performance.now();
   show();
 }
 
-const label = (tag) => change("label", [[word, tag]], () => load());
+const load = async (position = null) => receive(await ask("word", { position }));
+const answer = (kind, pairs) => change(kind, pairs, (_, reply) => receive(reply), { go_on: true });
+const label = (tag) => answer("label", [[word, tag]]);
 const whole = () => word && openSentence(word.position);
 
 export const view = {
@@ -71,8 +73,8 @@ export const view = {
   }),
   other: () =>
     !word && server.progress.skipped
-      ? { key: "ArrowRight", text: "Ask skipped words again", run: () => change("ask", [], () => load()) }
-      : { key: "ArrowRight", text: "Skip", run: word && (() => change("skip", [[word, "_"]], () => load())) },
+      ? { key: "ArrowRight", text: "Ask skipped words again", run: () => answer("ask", []) }
+      : { key: "ArrowRight", text: "Skip", run: word && (() => answer("skip", [[word, "_"]])) },
   keys: { ArrowDown: whole },
 };
 

@@ -173,8 +173,11 @@ class Session:
         kind = self._history.steps[step.of or step.id].kind
         return {"step": {"kind": kind, "changes": [x._asdict() for x in step.changes]}}
 
-    def change(self, tab: str, id: Any, kind: Any, changes: Any) -> Reply:
-        """Each change is a position, the tag that the tab saw there, and the tag to give it."""
+    def change(self, tab: str, id: Any, kind: Any, changes: Any, go_on: Any = False) -> Reply:
+        """Each change is a position, the tag that the tab saw there, and the tag to give it.
+
+        With `go_on`, the reply has the next word too, which saves the page a request.
+        """
         words, names = self.document.text.words, self.document.names
         if kind == history.ASK:
             changes = [(position, NO_TAG, NO_TAG) for position in self._history.skipped]
@@ -184,7 +187,7 @@ class Session:
         if any(old not in names or new not in names for _, old, new in changes):
             raise SimtagError("there is no such tag; reload the page")
         made = [Change(self._position(x), words.at(x), old, new) for x, old, new in changes]
-        return self._take(Step(str(id), tab, kind, made))
+        return self._take(Step(str(id), tab, kind, made)) | (self.word(tab) if go_on else {})
 
     def undo(self, tab: str, id: Any) -> Reply:
         return self._again(Step(str(id), tab, history.UNDO, []), self._to_undo(tab))
