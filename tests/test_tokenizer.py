@@ -80,6 +80,7 @@ def test_the_result_does_not_depend_on_where_a_batch_ends(seed, tmp_path, monkey
         layout=Layout(wrapped=seed % 3 == 0), tokenizer=taught("A b. ab 1. Ab .", "Ab a' b !")
     )
     monkeypatch.setattr(limits, "TOKEN_BYTES", 150)
+    monkeypatch.setattr(files, "_HEAD_BYTES", 32)  # A file that ends in its head is one block.
     for module in (files, text_format):
         monkeypatch.setattr(module, "BLOCK_BYTES", 64 + seed)
     source = reading.open(str(tmp_path / "text.txt"))
