@@ -13,8 +13,6 @@ from simtag.formats import base
 from simtag.formats.base import Reading
 from simtag.formats.grid import Grid
 from simtag.formats.tables import dialect, workbook
-from simtag.formats.tables.copying import cells_of as cells_of
-from simtag.formats.tables.copying import rewritten as rewritten
 from simtag.formats.tables.dialect import TABS, Dialect
 from simtag.formats.tables.headings import plain, role_of
 from simtag.formats.tables.roles import TAG_ROLES, Roles, find_roles
