@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import random
+import sys
 import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
@@ -115,28 +116,18 @@ def rustling(train: Tagged) -> TagSentences:
     return tagger.predict
 
 
-PEERS = {"CRFsuite": crfsuite, "UDPipe": udpipe, "NLTK": nltk}
-
-
-def _settings(peer: str) -> str:
+def settings(library: str, code: Callable[..., object]) -> str:
     """A peer's figures are kept only while its code here, and its library's version, stay."""
-    library = {"UDPipe": "ufal.udpipe", "NLTK": "nltk"}.get(peer, "python-crfsuite")
-    source = inspect.getsource(inspect.getmodule(PEERS[peer])) + inspect.getsource(protocol)
-    return hashlib.sha256((version(library) + source).encode()).hexdigest()[:8]
-
-
-def peer_accuracy(peer: str, folder: Path, size: int | None) -> float:
-    def measure() -> float:
-        tag = PEERS[peer](protocol.tagged(folder, "train", size))
-        gold = protocol.tagged(folder, "test")
-        return protocol.accuracy(gold, tag(protocol.words_of(gold)))
-
-    return protocol.remembered(f"{peer}-{_settings(peer)}-{folder.name}-{size or 'all'}", measure)
+    modules = inspect.getmodule(code), sys.modules[__name__], protocol
+    source = version(library) + "".join(map(inspect.getsource, modules))
+    return hashlib.sha256(source.encode()).hexdigest()[:8]
 
 
 def udpipe_tokenizer(folder: Path, size: int) -> Callable[[str], str]:
     """UDPipe's tokenizer, trained with its defaults. That takes minutes, so the model is kept."""
-    path = protocol.cache_path(f"UDPipe-tokenizer-{_settings('UDPipe')}-{folder.name}-{size}")
+    path = protocol.cache_path(
+        f"UDPipe-tokenizer-{settings('ufal.udpipe', udpipe)}-{folder.name}-{size}"
+    )
     if not path.exists():
         path.write_bytes(udpipe_model(protocol.conllu_text(folder, "train", size), "", "none"))
     return udpipe_pipeline(path.read_bytes(), "tokenize", tag=False)
