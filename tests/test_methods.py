@@ -305,3 +305,9 @@ def test_a_listed_stem_gives_its_tag_to_longer_words(write):
     )
     forms = [[(f"{stem}ia", tag)] for stem, tag in stems.items()]
     assert evaluate(Tagger.train(forms[:100], lexicon=entries), forms[100:])["accuracy"] > 90
+
+
+def test_a_listed_class_stands_for_its_subclasses(write):
+    entries = write("list.tsv", "word\ttag\nblorf\tV\n")
+    tagger = Tagger.train([[("a", "N"), ("b", "V.T"), ("c", "N"), ("d", "V.I")]], lexicon=entries)
+    assert tagger.tags == ["N", "V.I", "V.T"] and tagger.tag_sentences([["blorf"]])[0][0] != "N"

@@ -14,6 +14,7 @@ from simtag.system.errors import log
 from simtag.system.files import expand
 from simtag.system.paths import Paths
 from simtag.text.batch import Batch
+from simtag.text.strings import Strings, offsets_of, ranges
 
 _OVERLAP = 0.5  # The share of the entries, or of the labels, whose tag the other side has too.
 _REPORTED = "other tagset"
@@ -35,13 +36,39 @@ def read_word_lists(paths: Paths, reading: Reading) -> Batch:
 
 
 def like_annotation(corpus: Batch, listed: Batch) -> Batch:
-    """A list's tags in the annotation's case."""
+    """A list's tags in the annotation's case, and as fine as the annotation's."""
     known = set(tagset(corpus))
     spellings = {tag.upper(): tag for tag in sorted(known)}
     tags = listed.column("tag").map(lambda t: t if t in known else spellings.get(t.upper(), t))
     listed = replace(listed, columns={**listed.columns, "tag": tags})
+    listed = _refined(listed, known)
     _report_other_tagset(corpus, listed)
     return listed
+
+
+def _refined(listed: Batch, known: set[str]) -> Batch:
+    """A dictionary's class, such as `V`, stands for the texts' subclasses, such as `V.T`."""
+    distinct, numbers = listed.column("tag").distinct()
+    finer = [
+        [tag]
+        if tag in known
+        else sorted(x for x in known if x.startswith(tuple(tag + mark for mark in ".:_-"))) or [tag]
+        for tag in distinct.tolist()
+    ]
+    names, sizes = (
+        Strings.of([tag for tags in finer for tag in tags]),
+        np.array(list(map(len, finer)), int),
+    )
+    rows = np.repeat(np.arange(len(listed)), sizes[numbers])
+    columns = {name: cells[rows] for name, cells in listed.columns.items()}
+    columns["tag"] = names[ranges(offsets_of(sizes)[numbers], sizes[numbers])]
+    return Batch(
+        listed.words[rows],
+        np.arange(len(rows) + 1),
+        columns,
+        names=listed.names,
+        understood=listed.understood,
+    )
 
 
 def _report_other_tagset(corpus: Batch, listed: Batch) -> None:
