@@ -56,6 +56,8 @@ def measure(tagger: str, folder: Path, size: int | None) -> float | None:
     # These take minutes for each 100k words, so they run at that size on one corpus only.
     if large and tagger != "CRFsuite" and (folder.name, size) != ("is", 100_000):
         return None
+    if large and tagger == CLUSTERS:
+        return None
     return peer_accuracy(tagger, folder, size)
 
 

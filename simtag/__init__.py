@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from simtag.system.errors import SimtagError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that `simtag --help` does not wait for numba.
 _HOMES = {

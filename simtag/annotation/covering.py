@@ -10,9 +10,10 @@ from simtag.text.batch import Batch
 from simtag.text.hashing import Index
 from simtag.text.strings import offsets_of
 
-# All of these were tuned on the African development sets.
+# These two were tuned on the African development sets.
 CAPITAL = 0.6  # The length that being a name adds to a vector of length 1.
 SHARED = 0.75  # What a label tells of another word with the same vector, against 1 of its own.
+
 AGAIN = 0.1  # What is left to learn of a word that has a label.
 FOLLOWING = 1.5  # The word after tells more of a tag than the word before does.
 POOL = 800  # Types compared at once. The commonest are all there, and a sample stands for the rest.

@@ -12,8 +12,8 @@ from simtag.features.speller import Speller
 from simtag.text.hashing import Index
 from simtag.text.strings import Strings
 
-MAX_BYTES = 160 << 20
-_TYPES_AT_ONCE = 1024  # Their rows stay in the processor's cache.
+MAX_BYTES = 256 << 20
+_TYPES_AT_ONCE = 2048  # Their rows stay in the processor's cache.
 _FEW_TYPES = 32  # Too few for the linear algebra library to start its threads.
 HUGE_BATCH = 600_000  # So many words may bring a full cache of their own.
 

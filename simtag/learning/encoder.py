@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import LANES, add_scaled, load, prefetch, spread, store
+from logdice.lanes import LANES, load, prefetch, spread, store
 from simtag.features.words import CODES, Described, Features
 from simtag.system.archive import State, checked, require
 from simtag.system.limits import MAX_WINDOW
@@ -201,15 +201,13 @@ def _add_weights(
                 expect(index, features[min(i + _AHEAD, len(features) - 1), k])
             present[count] = find(index, features[i, k]) if hashed else features[i, k]
             count += present[count] >= 0
-        for k in range(count):
-            add_scaled(
-                target,
-                i * rows.shape[1] + column,
-                source,
-                present[k] * width,
-                width,
-                scales[present[k]],
-            )
+        for at in range(0, width if count else 0, LANES):
+            place, left = i * rows.shape[1] + column + at, width - at
+            sums = load(target, place, left)
+            for k in range(count):
+                row = np.uint64(present[k])
+                sums = sums + load(source, present[k] * width + at, left) * spread(scales[row])
+            store(target, place, left, sums)
 
 
 @kernel
@@ -223,18 +221,10 @@ def _add_window(
         for column in range(0, whole, 64 // rows.itemsize):
             prefetch(source, coming * whole + column)
         first = places[i] - left
-        for column in range(0, width if width >= LANES else 0, LANES):
-            at, total = min(column, width - LANES), spread(0)  # The last lanes may overlap.
+        for at in range(0, width, LANES):
+            lanes = spread(0)
             for part in range(parts):
-                total = total + load(
-                    source, padded[np.uint64(first + part)] * whole + part * width + at
-                )
-            store(sums, i * width + at, total * spread(step))
-        for at in range(width if width < LANES else 0):
-            single = np.float32(0)
-            for part in range(parts):
-                single += source[
-                    np.uint64(padded[np.uint64(first + part)] * whole + part * width + at)
-                ]
-            sums[np.uint64(i * width + at)] = single * np.float32(step)
+                row = padded[np.uint64(first + part)]
+                lanes = lanes + load(source, row * whole + part * width + at, width - at)
+            store(sums, i * width + at, width - at, lanes * spread(step))
     return sums.reshape((len(places), width))

@@ -1,13 +1,16 @@
 """Viterbi and forward-backward where a tag depends on the one before it."""
 
+from typing import Any
+
 import numpy as np
 
-from logdice.compiled import Array, dot, kernel
-from logdice.lanes import LANES, first_equal, largest, load, maximum, spread, store
+from logdice.compiled import Array, helper, kernel
+from logdice.lanes import LANES, first_equal, largest, load, maximum, spread, store, total
 
 # Paths this far behind are given this much weight, which keeps float32 from underflowing.
 _FLOOR = -30.0
 _NEVER = np.float32(-1e30)  # The score of the lanes past the last tag.
+_FIRST_ONLY = np.array([0] + [_NEVER] * (LANES - 1), np.float32)
 
 
 @kernel
@@ -15,20 +18,14 @@ def best_paths(scores: Array, offsets: Array, transitions: Array) -> Array:
     """Viterbi: best[i, t] = scores[i, t] + max_s (best[i - 1, s] + transitions[s, t])."""
     size, longest = scores.shape[1], 0
     width = size + -size % LANES
-    leaving, arriving = (
-        np.empty((size + 1, width), np.float32),
-        np.empty((size + 1, width), np.float32),
-    )
+    leaving = np.empty((size + 1, width), np.float32)
+    arriving = np.empty((size + 1, width), np.float32)
     for s in range(size + 1):
         for t in range(width):
             leaving[s, t] = transitions[s, t] if t < size else _NEVER
             arriving[s, t] = transitions[t, s] if t < size else _NEVER
     for sentence in range(len(offsets) - 1):
         longest = max(longest, offsets[sentence + 1] - offsets[sentence])
-    # The last lanes of a row reach into the next, where _NEVER outweighs them.
-    flat, unpadded = np.zeros(scores.size + LANES, np.float32), scores.reshape(-1)
-    for i in range(scores.size):
-        flat[i] = unpadded[i]
     path, best = np.empty(len(scores), np.int32), np.empty(longest * width, np.float32)
     for sentence in range(len(offsets) - 1):
         first, length = offsets[sentence], offsets[sentence + 1] - offsets[sentence]
@@ -36,19 +33,30 @@ def best_paths(scores: Array, offsets: Array, transitions: Array) -> Array:
         for i in range(length):
             before, own, tops = (i - 1) * width, (first + i) * size, spread(_NEVER)
             for t in range(0, width, LANES):
-                most = spread(_NEVER) if i else load(leaving, size * width + t)
-                for s in range(size if i else 0):  # Less the top, so that sums stay small.
-                    behind = spread(best[np.uint64(before + s)] - top)
-                    most = maximum(most, behind + load(leaving, s * width + t))
-                most = most + load(flat, own + t)
-                store(best, i * width + t, most)
+                if i == 0:
+                    most = load(leaving, size * width + t, LANES)
+                elif size - t == 1:  # A lone last tag, as the universal ones have, goes crosswise.
+                    most = spread(_NEVER)
+                    for s in range(0, width, LANES):
+                        behind = load(best, before + s, LANES) + spread(-top)
+                        most = maximum(most, behind + load(arriving, t * width + s, LANES))
+                    most = spread(largest(most)) + load(_FIRST_ONLY, 0, LANES)
+                else:
+                    most = spread(_NEVER)
+                    for s in range(size):  # Less the top, so that sums stay small.
+                        behind = spread(best[np.uint64(before + s)] - top)
+                        most = maximum(most, behind + load(leaving, s * width + t, LANES))
+                most = most + load(scores, own + t, size - t)
+                store(best, i * width + t, LANES, most)
                 tops = maximum(tops, most)
             top = largest(tops)
         following = size
         for i in range(length - 1, -1, -1):
             choice, top = 0, _NEVER
             for s in range(0, width, LANES):
-                totals = load(best, i * width + s) + load(arriving, following * width + s)
+                totals = load(best, i * width + s, LANES) + load(
+                    arriving, following * width + s, LANES
+                )
                 most = largest(totals)
                 choice = s + first_equal(totals, spread(most)) if most > top else choice
                 top = max(top, most)
@@ -80,6 +88,15 @@ def _below_top(scores: Array) -> tuple[Array, float]:
     return shifted, total
 
 
+@helper
+def _through(rows: Array, i: int, steps: Array, t: int) -> Any:
+    """The lanes from t on of rows[i] @ steps."""
+    size, sums = rows.shape[1], spread(0)
+    for s in range(size):
+        sums = sums + spread(rows[i, s]) * load(steps, s * (size + 1) + t, size - t)
+    return sums
+
+
 @kernel
 def _forward_backward(
     weights: Array, offsets: Array, steps: Array, steps_back: Array
@@ -92,28 +109,34 @@ def _forward_backward(
     size = weights.shape[1]
     forward, ahead = np.empty(weights.shape, np.float32), np.zeros(weights.shape, np.float32)
     scales, edges = np.empty(len(weights), np.float32), np.zeros(steps.shape, np.float32)
-    row, log_scale = np.empty(size, np.float32), 0.0
+    log_scale, edge = 0.0, size * (size + 1)
     for sentence in range(len(offsets) - 1):
         first, end = offsets[sentence], offsets[sentence + 1]
         for i in range(first, end):
-            total = np.float32(0)
-            for t in range(size):
-                arriving = steps[size, t] if i == first else dot(forward[i - 1], steps_back[t])
-                row[t] = (
-                    arriving * weights[i, t] * (steps[t, size] if i == end - 1 else np.float32(1))
+            sums = spread(0)
+            for t in range(0, size, LANES):
+                left = size - t
+                row = (
+                    load(steps, edge + t, left)
+                    if i == first
+                    else _through(forward, i - 1, steps, t)
                 )
-                total += row[t]
-            scales[i] = 1 / total
-            log_scale += np.log(total)
+                row = row * load(weights, i * size + t, left)
+                row = row * load(steps_back, edge + t, left) if i == end - 1 else row
+                store(forward, i * size + t, left, row)
+                sums = sums + row
+            scales[i] = 1 / total(sums)
+            log_scale -= np.log(scales[i])
             for t in range(size):
-                forward[i, t] = row[t] * scales[i]
+                forward[i, t] *= scales[i]
         for i in range(end - 1, first - 1, -1):
-            for s in range(size):
-                backward = np.float32(1) if i == end - 1 else dot(ahead[i + 1], steps[s])
+            for s in range(0, size, LANES):
+                at, left = i * size + s, size - s
+                backward = spread(1) if i == end - 1 else _through(ahead, i + 1, steps_back, s)
                 if i > first:
-                    closing = steps[s, size] if i == end - 1 else backward
-                    ahead[i, s] = weights[i, s] * closing * scales[i]
-                weights[i, s] = forward[i, s] * backward
+                    closing = load(steps_back, edge + s, left) if i == end - 1 else backward
+                    store(ahead, at, left, load(weights, at, left) * closing * spread(scales[i]))
+                store(weights, at, left, load(forward, at, left) * backward)
         for t in range(size):
             edges[size, t] += weights[first, t]
             edges[t, size] += weights[end - 1, t]

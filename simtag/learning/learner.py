@@ -158,16 +158,20 @@ class Learner:
             tokens = (
                 positions + np.repeat(rng.random(len(sizes)) < SECOND_VIEW, sizes) * ids.shape[1]
             )
-        types, local = np.unique(np.append(self._ids[tokens], 0), return_inverse=True)
-        dense = words.dense[types]
+        types, local = _renumbered(self._ids[tokens], len(words.dense))
+        dense = words.dense.take(types, 0)
         dense *= self._dropout.mask(dense.shape)
-        wide, own, pairs = self._wide[types], self._own[types], self._pairs[tokens]
-        for features in (wide, own, pairs):
+        wide, own, pairs = (
+            self._wide.take(types, 0),
+            self._own.take(types, 0),
+            self._pairs.take(tokens, 0),
+        )
+        for features in (wide, own, pairs) if self.recipe.sparse_dropout else ():
             features[rng.random(features.shape, np.float32) < self.recipe.sparse_dropout] = -1
         forgotten = rng.random(len(types)) < self._forgetting[types]
         wide[forgotten, :1] = own[forgotten, :2] = -1
         cuts = offsets_of(sizes)
-        window, token_weights = Window.of(local[:-1], cuts), np.repeat(weights[sentences], sizes)
+        window, token_weights = Window.of(local, cuts), np.repeat(weights[sentences], sizes)
         return Step(positions, cuts, token_weights, window, dense, wide, own, pairs, pace, share)
 
     def forward(self, step: Step) -> Array:
@@ -210,3 +214,19 @@ def _spread_window(rows: Array, padded: Array, places: Array, left: int, slopes:
         for part in range(rows.shape[1] // width):
             row = padded[places[i] + part - left]
             add_row(target, row * rows.shape[1] + part * width, source, i * width, width)
+
+
+@kernel
+def _renumbered(ids: Array, size: int) -> tuple[Array, Array]:
+    """0 and the other ids that occur, in order, and each id's number among those."""
+    numbers, present, count = np.zeros(size, np.int32), np.empty(len(ids) + 2, np.int64), 0
+    numbers[0] = 1
+    for i in range(len(ids)):
+        numbers[ids[i]] = 1
+    for i in range(size):
+        present[count], occurs = i, numbers[i]
+        numbers[i], count = count, count + occurs
+    local = np.empty(len(ids), np.int32)
+    for i in range(len(ids)):
+        local[i] = numbers[ids[i]]
+    return present[:count], local

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from logdice.compiled import Array, dot, kernel
-from logdice.lanes import add_row
+from logdice.compiled import Array, kernel
+from logdice.lanes import LANES, add_row, load, spread, store, total
 
 
 class Adam:
@@ -98,11 +98,20 @@ def _adagrad(
     decays: Array,
     rate: float,
 ) -> None:
+    width, inverse = len(scale), np.empty(len(scale), np.float32)
+    for c in range(width):
+        inverse[c] = 1 / scale[c]
     for i in range(len(rows)):
-        row, slope, decay = weights[rows[i]], slopes[i], decays[i]
-        for c in range(len(row)):
-            slope[c] = slope[c] * scale[c] + decay * row[c] / scale[c]
-        squares[rows[i]] += dot(slope, slope)
-        step = np.float32(rate / np.sqrt(squares[rows[i]]))
-        for c in range(len(row)):
-            row[c] -= step * slope[c] * scale[c]
+        row, own, sums = rows[i] * width, i * width, spread(0)
+        for c in range(0, width, LANES):
+            left = width - c
+            penalty = spread(decays[i]) * load(weights, row + c, left) * load(inverse, c, left)
+            slope = load(slopes, own + c, left) * load(scale, c, left) + penalty
+            store(slopes, own + c, left, slope)
+            sums = sums + slope * slope
+        squares[rows[i]] += total(sums)
+        step = spread(np.float32(-rate / np.sqrt(squares[rows[i]])))
+        for c in range(0, width, LANES):
+            left = width - c
+            change = step * load(slopes, own + c, left) * load(scale, c, left)
+            store(weights, row + c, left, load(weights, row + c, left) + change)

@@ -177,7 +177,7 @@ def _choose(
             )
         for column in range(0, size if size >= LANES else 0, LANES):
             at = min(column, size - LANES)  # The last lanes may overlap.
-            lanes = load(scores, i * size + at)
+            lanes = load(scores, i * size + at, LANES)
             most = largest(lanes)
             chosen[i] = at + first_equal(lanes, spread(most)) if most > top else chosen[i]
             top = max(top, most)

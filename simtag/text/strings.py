@@ -113,7 +113,7 @@ class Strings:
 
     def distinct(self) -> tuple["Strings", Array]:
         """The different strings in order of arrival, and for each string its number among them."""
-        numbers, firsts = Index().add(self.hashes())
+        numbers, firsts = Index(room=min(len(self) // 8, 50_000)).add(self.hashes())
         return self[firsts], numbers
 
     def map(self, change: Callable[[str], str]) -> "Strings":

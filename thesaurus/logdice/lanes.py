@@ -19,6 +19,7 @@ from logdice.compiled import Array, helper
 
 LANES = 16
 _VECTOR, _INT = ir.VectorType(ir.FloatType(), LANES), ir.IntType(32)
+_COUNTS = ir.VectorType(_INT, LANES)
 
 
 class _Lanes(types.Type):
@@ -47,21 +48,41 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> tuple[A
     return builder.bitcast(builder.gep(array.data, [values[1]]), vector.as_pointer()), vector
 
 
-def _load(_: Any, array: Any, at: Any) -> Any:
+def _masked(builder: Any, name: str, vector: Any, result: Any, count: Any, *values: Any) -> Any:
+    """Call LLVM's load or store of the first `count` lanes. The mask stands in for `None`."""
+    limit = builder.insert_element(_COUNTS(ir.Undefined), builder.trunc(count, _INT), _INT(0))
+    mask = builder.icmp_signed(
+        "<", _COUNTS(list(range(LANES))), _shuffled(builder, limit, [0] * LANES)
+    )
+    arguments = [mask if value is None else value for value in values]
+    element = "f32" if vector == _VECTOR else str(vector.element)
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(
+        builder.module, kind, f"llvm.masked.{name}.v{LANES}{element}.p0"
+    )  # type: ignore[no-untyped-call]
+    return builder.call(function, arguments)
+
+
+def _load(_: Any, array: Any, at: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address, vector = _address(context, builder, signature, values)
-        loaded = builder.load(address, typ=vector, align=1)
+        loaded = _masked(
+            builder, "load", vector, vector, values[2], address, _INT(1), None, vector(None)
+        )
         return loaded if vector == _VECTOR else builder.sitofp(loaded, _VECTOR)
 
-    return (_LANES(array, types.int64), generate) if array.layout == "C" else None
+    return (_LANES(array, types.int64, types.int64), generate) if array.layout == "C" else None
 
 
-def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
+def _store(_: Any, array: Any, at: Any, count: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values)[0], align=1)
+        address = _address(context, builder, signature, values)[0]
+        _masked(
+            builder, "store", _VECTOR, ir.VoidType(), values[2], values[3], address, _INT(1), None
+        )
 
     usable = array.layout == "C" and array.dtype == types.float32
-    return (types.void(array, types.int64, lanes), generate) if usable else None
+    return (types.void(array, types.int64, types.int64, lanes), generate) if usable else None
 
 
 def _prefetch(_: Any, array: Any, at: Any) -> Any:
@@ -90,7 +111,7 @@ def _copy(_: Any, target: Any, at: Any, source: Any, start: Any, size: Any) -> A
 
 
 def _shuffled(builder: Any, vector: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, LANES)(order))
+    return builder.shuffle_vector(vector, vector, _COUNTS(order))
 
 
 def _larger(builder: Any, a: Any, b: Any) -> Any:
@@ -109,16 +130,19 @@ def _maximum(_: Any, a: Any, b: Any) -> Any:
     return _LANES(a, b), lambda context, builder, signature, values: _larger(builder, *values)
 
 
-def _largest(_: Any, lanes: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        (vector,) = values
-        for step in (8, 4, 2, 1):
-            vector = _larger(
-                builder, vector, _shuffled(builder, vector, [i ^ step for i in range(LANES)])
-            )
-        return builder.extract_element(vector, _INT(0))
+def _folded(combine: Callable[[Any, Any, Any], Any]) -> Any:
+    def typed(_: Any, lanes: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            (vector,) = values
+            for step in (8, 4, 2, 1):
+                vector = combine(
+                    builder, vector, _shuffled(builder, vector, [i ^ step for i in range(LANES)])
+                )
+            return builder.extract_element(vector, _INT(0))
 
-    return types.float32(lanes), generate
+        return types.float32(lanes), generate
+
+    return intrinsic(typed)
 
 
 def _first_equal(_: Any, a: Any, b: Any) -> Any:
@@ -129,24 +153,38 @@ def _first_equal(_: Any, a: Any, b: Any) -> Any:
     return types.int64(a, b), generate
 
 
-load: Any = intrinsic(_load)  # Signed whole numbers become floats.
-store: Any = intrinsic(_store)
+# Of the first lanes alone, and zeros. A constant LANES of them is an ordinary load or store.
+_load_first: Any = intrinsic(_load)
+_store_first: Any = intrinsic(_store)
 prefetch: Any = intrinsic(_prefetch)  # Begins to bring in what will be read soon.
 copy: Any = intrinsic(_copy)  # Of bytes. A constant size of 16 takes one instruction.
 spread: Any = intrinsic(_spread)  # One number in every lane.
 maximum: Any = intrinsic(_maximum)
-largest: Any = intrinsic(_largest)
+largest: Any = _folded(_larger)
+total: Any = _folded(lambda builder, a, b: builder.fadd(a, b))
 first_equal: Any = intrinsic(_first_equal)  # The first lane in which two agree, or LANES.
+
+
+@helper
+def load(array: Array, at: int, count: int) -> Any:
+    """Up to `count` numbers, then zeros. Signed whole numbers become floats."""
+    return _load_first(array, at, LANES) if count >= LANES else _load_first(array, at, count)
+
+
+@helper
+def store(array: Array, at: int, count: int, lanes: Any) -> None:
+    if count >= LANES:
+        _store_first(array, at, LANES, lanes)
+    else:
+        _store_first(array, at, count, lanes)
 
 
 @helper
 def add_scaled(target: Array, at: int, source: Array, start: int, count: int, factor: Any) -> None:
     """target[at:][:count] += factor * source[start:][:count], for a flat float32 target."""
-    whole, factors = count - count % LANES, spread(factor)
-    for i in range(0, whole, LANES):
-        store(target, at + i, load(target, at + i) + load(source, start + i) * factors)
-    for i in range(whole, count):
-        target[np.uint64(at + i)] += factor * source[np.uint64(start + i)]
+    for i in range(0, count, LANES):
+        added = load(source, start + i, count - i) * spread(factor)
+        store(target, at + i, count - i, load(target, at + i, count - i) + added)
 
 
 @helper

@@ -50,7 +50,7 @@ def _multiply(
     width, target, source = dense.shape[1], product.reshape(-1), dense.reshape(-1)
     for row in range(start, end):
         for at in range(row * width, (row + 1) * width, LANES):
-            store(target, at, spread(0))
+            store(target, at, LANES, spread(0))
         for k in range(first[row], first[row + 1]):
             coming = np.int64(columns[min(k + _AHEAD, len(columns) - 1)]) * width
             for at in range(coming, coming + width, LANES):

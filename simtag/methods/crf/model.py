@@ -34,13 +34,11 @@ def emissions(sums: Array, output: Array) -> Array:
 def _rectify(sums: Array, size: int) -> Array:
     scores, width = np.empty((len(sums), size), np.float32), sums.shape[1]
     for i in range(len(sums)):
-        for tag in range(size):
-            scores[i, tag] = sums[i, tag]
-        for column in range(size, width if width - size >= LANES else 0, LANES):
-            at = i * width + min(column, width - LANES)  # The last lanes may overlap.
-            store(sums, at, maximum(load(sums, at), spread(0)))
-        for column in range(size, width if width - size < LANES else 0):
-            sums[i, column] = max(sums[i, column], 0)
+        for tag in range(0, size, LANES):
+            store(scores, i * size + tag, size - tag, load(sums, i * width + tag, size - tag))
+        for unit in range(size, width, LANES):
+            at, left = i * width + unit, width - unit
+            store(sums, at, left, maximum(load(sums, at, left), spread(0)))
     return scores
 
 
