@@ -100,7 +100,7 @@ def main() -> None:
     panels = {
         title: {
             tagger: [
-                {"size": size or whole, "accuracy": figures[label][tagger]}
+                {"size": size or whole, "accuracy": figures[label].get(tagger)}
                 for label, (group, size) in ROWS.items()
                 if group == wanted
             ]

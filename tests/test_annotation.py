@@ -51,6 +51,7 @@ def test_rules_give_universal_tags_unasked(method, tmp_path):
     Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], method=method).save(tmp_path / "m")
     tags = tags_of(Tagger.load(tmp_path / "m"), "dogs « bark ١٢ 3,5 ... 。")
     assert list(tags.values()) == "NOUN PUNCT VERB NUM NUM PUNCT PUNCT".split()
+    assert Tagger.load(tmp_path / "m").tag_sentences([["``", "<<"]]) == [["PUNCT", "PUNCT"]]
 
 
 def test_one_label_teaches_a_class_and_outranks_a_rule():

@@ -23,6 +23,9 @@ _OTHER_KINDS, _DIGIT = c.LETTER | c.SYMBOL, c.DIGIT
 AGREEMENT = 0.8
 # Unicode calls these punctuation, but they stand for words, and annotators tag them variously.
 _READ_ALOUD = [*"%‰٪％&@#§¶*"]
+# Unicode calls these symbols, but they are typed for quotation marks.
+_QUOTES = ["`", "``", "<<", ">>"]
+_FIRST_QUOTE = len(_READ_ALOUD)
 
 
 def universal_tags(tags: Sequence[str], offered: Sequence[str] = ()) -> list[str]:
@@ -33,12 +36,12 @@ def universal_tags(tags: Sequence[str], offered: Sequence[str] = ()) -> list[str
 
 def classes_of(slots: Array) -> Array:
     """Each word's number in CLASSES, or NO_RULE."""
-    return _classes(slots, _read_aloud())
+    return _classes(slots, _exceptions())
 
 
 @cache
-def _read_aloud() -> Array:
-    return Index(Strings.of(_READ_ALOUD).hashes()).slots
+def _exceptions() -> Array:
+    return Index(Strings.of(_READ_ALOUD + _QUOTES).hashes()).slots
 
 
 def _only_tags(words: TagCounts) -> tuple[Array, Array]:
@@ -93,7 +96,7 @@ class Rules:
     @cached_property
     def _tables(self) -> tuple[Array, ...]:
         own = *_only_tags(self.lexicon.forms), *_only_tags(self.lexicon.keys)
-        return _read_aloud(), np.append(self.tags, NO_RULE), *own
+        return _exceptions(), np.append(self.tags, NO_RULE), *own
 
     def describe(self, slots: Array) -> Array:
         """Each word's tag, or NO_RULE. Its own labels and list entries outrank its class."""
@@ -101,24 +104,27 @@ class Rules:
 
 
 @helper
-def _class_of(row: Array, aloud: Array) -> int:
-    if row[KINDS] == 0 or row[KINDS] & _OTHER_KINDS or find(aloud, row[KEY]) >= 0:
+def _class_of(row: Array, exceptions: Array) -> int:
+    exception = find(exceptions, row[KEY])
+    if exception >= _FIRST_QUOTE:
+        return 0
+    if exception >= 0 or row[KINDS] == 0 or row[KINDS] & _OTHER_KINDS:
         return NO_RULE
     return 1 if row[KINDS] & _DIGIT else 0
 
 
 @kernel
-def _classes(slots: Array, aloud: Array) -> Array:
+def _classes(slots: Array, exceptions: Array) -> Array:
     classes = np.empty(len(slots), np.int64)
     for i in range(len(slots)):
-        classes[i] = _class_of(slots[i], aloud)
+        classes[i] = _class_of(slots[i], exceptions)
     return classes
 
 
 @kernel
 def _describe(
     slots: Array,
-    aloud: Array,
+    exceptions: Array,
     by_class: Array,
     forms: Array,
     by_form: Array,
@@ -127,7 +133,7 @@ def _describe(
 ) -> Array:
     tags = np.empty(len(slots), np.int32)
     for i in range(len(slots)):
-        tags[i] = by_class[_class_of(slots[i], aloud)]
+        tags[i] = by_class[_class_of(slots[i], exceptions)]
         if tags[i] != NO_RULE:
             own = by_form[find(forms, slots[i, FORM])]
             own = by_key[find(keys, slots[i, KEY])] if own == _UNLABELLED else own
