@@ -13,7 +13,7 @@ from typing import NamedTuple
 from eval.protocol import ROOT
 
 REPEATS = 5
-PATIENCE = 12  # Seconds after which a job is not repeated again.
+PATIENCE = 6  # Seconds after which a job is not repeated again.
 # A small parent, because a child's peak memory is never reported below its parent's size.
 _WATCH = """
 import os, subprocess, sys, time

@@ -15,7 +15,7 @@ from logdice.lanes import LANES, load, prefetch, spread, store
 from simtag.features.words import CODES, Described, Features
 from simtag.system.archive import State, checked, require
 from simtag.system.limits import MAX_WINDOW
-from simtag.text.hashing import ABSENT, Index, expect, find, mix
+from simtag.text.hashing import ABSENT, Index, mix
 
 # A table of more weights than this is saved with four bits for each, and a smaller one with eight.
 _MANY_WEIGHTS = 1_000_000
@@ -88,7 +88,8 @@ class Sparse:
     def add_to(self, rows: Array, column: int, features: Array) -> None:
         """`features` are numbers, with -1 for none, or else hashes, which have 64 bits."""
         if features.size:
-            _add_weights(rows, column, self.steps, self.scales, self.index.slots, features)
+            numbers = self.index.find(features) if features.itemsize == 8 else features
+            _add_weights(rows, column, self.steps, self.scales, numbers)
 
 
 @dataclass
@@ -178,28 +179,34 @@ def _pad(ids: Array, offsets: Array) -> tuple[Array, Array]:
 @kernel
 def _pairs(codes: Array, padded: Array, places: Array, templates: Array) -> Array:
     hashes = np.empty((len(places), len(templates)), np.int64)
+    if not hashes.size:
+        return hashes
+    # Each code is fetched once, and lies beside its neighbours', so that the hashing vectorises.
+    start, span = places[0] - MAX_WINDOW, places[-1] - places[0] + 1
+    near, line = np.empty((CODES, span + 2 * MAX_WINDOW), np.int64), np.empty(span, np.int64)
+    for j in range(near.shape[1]):
+        row = np.uint32(padded[np.uint64(start + j)])
+        for column in range(CODES):
+            near[column, j] = codes[row, column]
     for k in range(len(templates)):
-        first, second = templates[k, 0], templates[k, 2]
-        column, other = np.uint64(templates[k, 1]), np.uint64(templates[k, 3])
+        firsts = near[templates[k, 1], MAX_WINDOW + templates[k, 0] :]
+        seconds = near[templates[k, 3], MAX_WINDOW + templates[k, 2] :]
+        for j in range(span):
+            a, b = firsts[j], seconds[j]
+            line[j] = mix(a * 0x9E3779B97F4A7C1 + k, b) * ((a != ABSENT) & (b != ABSENT))
         for i in range(len(places)):
-            a = codes[np.uint32(padded[np.uint64(places[i] + first)]), column]
-            b = codes[np.uint32(padded[np.uint64(places[i] + second)]), other]
-            hashes[i, k] = mix(a * 0x9E3779B97F4A7C1 + k, b) * ((a != ABSENT) & (b != ABSENT))
+            hashes[i, k] = line[np.uint64(places[i] - places[0])]
     return hashes
 
 
 @kernel
-def _add_weights(
-    rows: Array, column: int, weights: Array, scales: Array, index: Array, features: Array
-) -> None:
+def _add_weights(rows: Array, column: int, weights: Array, scales: Array, features: Array) -> None:
     target, source, width = rows.reshape(-1), weights.reshape(-1), weights.shape[1]
-    present, hashed = np.empty(features.shape[1] + 1, np.int64), features.itemsize == 8
+    present = np.empty(features.shape[1] + 1, np.int64)
     for i in range(len(features)):
         count = 0
         for k in range(features.shape[1]):  # Which are present is too irregular to branch on.
-            if hashed:
-                expect(index, features[min(i + _AHEAD, len(features) - 1), k])
-            present[count] = find(index, features[i, k]) if hashed else features[i, k]
+            present[count] = features[i, k]
             count += present[count] >= 0
         for at in range(0, width if count else 0, LANES):
             place, left = i * rows.shape[1] + column + at, width - at

@@ -14,10 +14,10 @@ from simtag.features.rules import Rules
 from simtag.features.speller import Speller
 from simtag.methods.options import Options
 from simtag.raw.evidence import Evidence
-from simtag.raw.space import Space
+from simtag.raw.space import PLAIN, Space
 from simtag.system.archive import State
 from simtag.text.batch import Batch
-from simtag.text.spelling import Spelling
+from simtag.text.spelling import STYLE, Spelling
 from simtag.text.strings import Strings
 
 if TYPE_CHECKING:
@@ -56,7 +56,10 @@ class Training:
         if self.needed is None:
             return None
         words = Strings.chain([self.corpus.words, self.needed, *more]).distinct()[0]
-        return np.unique(space.rows(self.spelling.slots(words)))
+        slots = self.spelling.slots(words)
+        own = space.rows(slots)
+        slots[:, STYLE] = PLAIN  # Without its marks, a word also stands for its variants.
+        return np.union1d(own, space.variants(slots)[0])
 
     def relabelled(self, labels: Array) -> "Training":
         """The same corpus with other labels, for a model that will tag only this corpus."""

@@ -158,7 +158,7 @@ class Expander:
         type_sizes[doubtful] = [len(words) for words in expansions]
         type_firsts[doubtful] = offsets_of(type_sizes[doubtful])[:-1]
         parts = Strings.of([word for words in expansions for word in words])
-        sizes = type_sizes[numbers]
+        sizes = type_sizes.take(numbers)
         split, firsts = np.flatnonzero(sizes > 1), offsets_of(sizes)
         owners = np.repeat(np.arange(len(sizes)), sizes)
         words = batch.words[owners].replaced(
