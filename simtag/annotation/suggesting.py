@@ -14,7 +14,6 @@ from simtag.formats.base import PLACE, Reading
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.learning.encoder import Window
 from simtag.methods.options import complete
-from simtag.raw.evidence import Evidence
 from simtag.system.errors import SimtagError
 from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths
@@ -75,8 +74,7 @@ def _read(
     """The text, the other annotation, and the tokenizer that this teaches for running text."""
     reading, column = Reading.of(options), complete(options)["tag_column"]
     others = corpus.read(annotated or (), reading.for_others())
-    like = others if len(others) or not resources.related else resources.related[0].text
-    tokenizer = Evidence(resources.raw, like).tokenizer if len(like) else None
+    tokenizer = resources.tokenizer_like(others)
     text = inputs.read_whole(file, replace(reading, tokenizer=tokenizer or reading.tokenizer))
     text, others = corpus.with_tags(text, column), corpus.with_tags(others, column)
     # A file with tags is cut already, and is the better teacher.

@@ -9,7 +9,7 @@ from typing import Any
 from simtag.formats import corpus
 from simtag.formats.base import Reading
 from simtag.formats.wordlist import read_word_lists
-from simtag.raw.evidence import RawText
+from simtag.raw.evidence import Evidence, RawText
 from simtag.raw.thesaurus import usage_of
 from simtag.system.errors import log
 from simtag.system.keywords import only
@@ -17,6 +17,7 @@ from simtag.system.paths import PathLike
 from simtag.tagger.options import ResourceOptions
 from simtag.tagger.relatives import Relative
 from simtag.text.batch import Batch
+from simtag.text.tokenizer import Tokenizer
 
 
 @dataclass
@@ -34,6 +35,11 @@ class Resources:
     def entries(self) -> Batch:
         """The word lists, with their tags in the column "tag"."""
         return corpus.with_tags(self.listed, self.tag_column)
+
+    def tokenizer_like(self, annotated: Batch) -> Tokenizer | None:
+        """What the annotation teaches or, if it is empty, the first relative."""
+        like = annotated if len(annotated) or not self.related else self.related[0].text
+        return Evidence(self.raw, like).tokenizer if len(like) else None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":

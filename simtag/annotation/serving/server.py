@@ -18,7 +18,6 @@ from simtag.annotation.serving.session import Session
 from simtag.formats import corpus
 from simtag.formats.base import Reading
 from simtag.methods.options import complete
-from simtag.raw.evidence import Evidence
 from simtag.system.errors import SimtagError
 from simtag.system.paths import Paths
 from simtag.tagger.resources import Resources
@@ -44,10 +43,8 @@ def open_session(
     given, column = offering.read_tags(tags, reading), chosen["tag_column"]
     others = corpus.with_tags(corpus.read(annotated, reading.for_others()), column)
     material = Material(Resources.of(options), chosen, others)
-    related = material.resources.related
-    if len(like := related[0].text if related and not len(others) else others):
-        material.tokenizer = Evidence(material.resources.raw, like).tokenizer
-        reading = replace(reading, tokenizer=material.tokenizer)
+    material.tokenizer = material.resources.tokenizer_like(others)
+    reading = replace(reading, tokenizer=material.tokenizer or reading.tokenizer)
     document = Document(file, output, reading, given, column, material.tags(list(given)))
     if document.path == file:
         material.tokenizer = None  # The file's own words teach it.
