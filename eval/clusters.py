@@ -6,7 +6,6 @@ word2vec did better on average than vectors from an SVD of neighbour counts.
 
 import lzma
 import os
-import tempfile
 import unicodedata
 import warnings
 from collections import Counter
@@ -18,7 +17,7 @@ import regex
 from scipy.cluster.vq import kmeans2
 
 from eval import protocol
-from eval.peers import TagSentences, crfsuite_features
+from eval.peers import TagSentences, crfsuite, crfsuite_features
 from eval.protocol import Tagged
 
 DIMENSIONS = 50
@@ -70,8 +69,6 @@ def _learned(folder: Path) -> tuple[dict[str, int], np.ndarray, np.ndarray]:
 
 
 def crfsuite_with_clusters(folder: Path, train: Tagged) -> TagSentences:
-    import pycrfsuite
-
     numbers, vectors, clusters = _learned(folder)
     names = [f"v{i}" for i in range(vectors.shape[1])]
 
@@ -86,13 +83,4 @@ def crfsuite_with_clusters(folder: Path, train: Tagged) -> TagSentences:
                 rows[j].update({f"c{i - j}.{k}={cluster}": 1.0 for k, cluster in own})
         return rows
 
-    trainer = pycrfsuite.Trainer(verbose=False)
-    for sentence in train:
-        words, tags = zip(*sentence, strict=True)
-        trainer.append(features(list(words)), tags)
-    trainer.set_params({"c1": 0.02, "c2": 0.1, "max_iterations": 100})
-    tagger = pycrfsuite.Tagger()
-    with tempfile.TemporaryDirectory() as place:
-        trainer.train(f"{place}/model")
-        tagger.open(f"{place}/model")
-    return lambda sentences: [tagger.tag(features(words)) for words in sentences]
+    return crfsuite(train, features)

@@ -34,19 +34,21 @@ def crfsuite_features(words: list[str]) -> list[list[str]]:
     return rows
 
 
-def crfsuite(train: Tagged) -> TagSentences:
+def crfsuite(
+    train: Tagged, features: Callable[[list[str]], list] = crfsuite_features
+) -> TagSentences:
     import pycrfsuite
 
     trainer = pycrfsuite.Trainer(verbose=False)
     for sentence in train:
         words, tags = zip(*sentence, strict=True)
-        trainer.append(crfsuite_features(list(words)), tags)
+        trainer.append(features(list(words)), tags)
     trainer.set_params({"c1": 0.02, "c2": 0.1, "max_iterations": 100})
     tagger = pycrfsuite.Tagger()
     with tempfile.TemporaryDirectory() as folder:
         trainer.train(f"{folder}/model")
         tagger.open(f"{folder}/model")
-    return lambda sentences: [tagger.tag(crfsuite_features(words)) for words in sentences]
+    return lambda sentences: [tagger.tag(features(words)) for words in sentences]
 
 
 def nltk(train: Tagged) -> TagSentences:
