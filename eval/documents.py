@@ -13,9 +13,9 @@ from lxml import etree
 from eval import ours, protocol, report, timing
 from logdice.parallel import ordered_map, set_threads
 from simtag.formats import inputs, markup
-from simtag.formats.base import Reading
 from simtag.formats.documents import office, tei, usfm, web, wiki, wikitext
 from simtag.formats.documents.prose import prose_of
+from simtag.formats.reading import Reading
 from simtag.system.files import Source
 
 LINES, WIKI_LINES = 60_000, 8_000  # Wiki markup is slow to parse.

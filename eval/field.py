@@ -16,8 +16,8 @@ from eval import report, timing
 from eval.protocol import DOCS
 from simtag import Tagger
 from simtag.formats import corpus, wordlist
-from simtag.formats.base import Reading
 from simtag.formats.field.interlinear import PUNCTUATION
+from simtag.formats.reading import Reading
 
 EXAMPLE = DOCS.parent / "examples" / "tagged.txt"
 WORDS, FILES, ENTRIES = 1_000_000, 2_000, 100_000

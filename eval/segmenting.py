@@ -13,8 +13,8 @@ from eval import ours, peers, protocol, report, timing
 from simtag import Tagger
 from simtag.evaluation.segmentation import f1_scores
 from simtag.formats import corpus
-from simtag.formats.base import Reading
-from simtag.formats.text import sentence_texts
+from simtag.formats.lines.text import sentence_texts
+from simtag.formats.reading import Reading
 from simtag.tagger.api import pipeline_of
 from simtag.text.batch import Batch
 from simtag.text.tokenizer import Layout

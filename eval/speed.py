@@ -14,7 +14,7 @@ from eval.timing import Timing, call, command, repeated, stopwatch
 from simtag import Tagger
 from simtag.evaluation.plots import short_size
 from simtag.formats import inputs
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.methods.options import METHODS
 from simtag.tagger.api import pipeline_of
 

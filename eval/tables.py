@@ -14,7 +14,8 @@ from lxml import etree
 from eval import ours, report, timing
 from simtag import Tagger
 from simtag.formats import inputs, registry
-from simtag.formats.base import Reading, Writing
+from simtag.formats.format import Writing
+from simtag.formats.reading import Reading
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 

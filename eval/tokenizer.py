@@ -7,7 +7,7 @@ from eval import ours, peers, protocol, report
 from simtag import Tagger
 from simtag.evaluation.segmentation import f1_scores, running_text
 from simtag.formats import corpus
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.tagger.api import pipeline_of
 from simtag.text.tokenizer import PARAGRAPHS
 

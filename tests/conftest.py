@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from simtag import Tagger, Thesaurus
 from simtag.cli import main
 from simtag.formats import corpus
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck

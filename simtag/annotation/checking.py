@@ -8,12 +8,12 @@ from logdice.parallel import one_blas_thread
 from simtag.annotation.options import CheckingOptions
 from simtag.annotation.suggesting import in_context, place_of
 from simtag.formats import corpus
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.formats.wordlist import like_annotation
 from simtag.methods.crf.held_out import held_out_probabilities
 from simtag.methods.options import Options, complete
 from simtag.raw.evidence import Evidence
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import spelled_out
 from simtag.tagger import training
 from simtag.tagger.resources import Resources
@@ -66,7 +66,7 @@ def doubtful_labels(
     if len(training.tagset(text, listed)) > training.CHAIN_TAGS:
         raise SimtagError(f"check takes up to {training.CHAIN_TAGS} tags; choose a coarser column")
     if n is not None and n < 1:
-        raise SimtagError("-n takes a number of at least 1")
+        raise SimtagError(Option("n"), " takes a number of at least 1")
     evidence = Evidence(resources.raw, text)
     prepared = training.arrange(text, listed, resources, evidence, options)[0]
     training.trusts(prepared)

@@ -10,9 +10,9 @@ from logdice.compiled import Array
 from logdice.parallel import one_blas_thread
 from simtag.annotation.covering import POOL, Types
 from simtag.features.rules import CLASSES, classes_of, universal_tags
-from simtag.formats.base import CHOICES
+from simtag.formats.columns import CHOICES
 from simtag.formats.wordlist import like_annotation
-from simtag.methods.base import Training
+from simtag.methods.interface import Training
 from simtag.methods.model import Model, Prediction
 from simtag.methods.options import COLUMNS, complete
 from simtag.morphology.model import FINE

@@ -11,11 +11,11 @@ from simtag.evaluation.sizes import parse_sizes
 from simtag.evaluation.sources import sources
 from simtag.evaluation.tables import check_table
 from simtag.formats import corpus
-from simtag.formats.base import Reading
-from simtag.formats.outputs import check_output
+from simtag.formats.files.outputs import check_output
+from simtag.formats.reading import Reading
 from simtag.methods.options import COLUMNS, for_methods
 from simtag.raw.thesaurus import Thesaurus
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import as_tuple, check_choices, only, spelled_out
 from simtag.tagger.resources import files_named
 
@@ -49,7 +49,9 @@ def learning_curve(
     options = only(CurveOptions, options)
     check_choices(MeasuringOptions, {k: options.get(k) for k in ("folds", "repeats")})
     if options["folds"] and options["test"] is not None:
-        raise SimtagError("--folds is for cross-validation; leave it out, or leave out --test")
+        raise SimtagError(
+            Option("folds"), " is for cross-validation; leave it out, or leave out ", Option("test")
+        )
     names = dict.fromkeys(as_tuple(options["method"]) + as_tuple(options["methods"]) or ["crf"])
     methods = for_methods(list(names), {**options, "skip": COLUMNS})
     items, tests = _listed(annotated), _listed(options["test"])
@@ -68,7 +70,9 @@ def learning_curve(
         samplers[curves.CHOSEN] = chosen_words
     labels, lines = _listed(options["label"]), len(resources) * len(samplers) * len(methods)
     if labels and not len(set(labels)) == len(labels) == lines:
-        raise SimtagError(f"--label is needed once for each line; give {lines} different names")
+        raise SimtagError(
+            Option("label"), f" is needed once for each line; give {lines} different names"
+        )
 
     points = curves.measure(trial, sizes, options["repeats"], resources, samplers, methods)
     file = os.path.basename(items[0]) if isinstance(items[0], str | os.PathLike) else ""

@@ -10,11 +10,12 @@ from logdice.compiled import Array
 from simtag.annotation.choosing import Chooser
 from simtag.annotation.options import SuggestingOptions
 from simtag.formats import corpus, inputs
-from simtag.formats.base import PLACE, Reading
+from simtag.formats.columns import PLACE
+from simtag.formats.reading import Reading
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.learning.encoder import Window
 from simtag.methods.options import complete
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.tagger.resources import Resources
@@ -85,7 +86,7 @@ def choose(
     file: PathLike, n: int, annotated: Paths, sentences: bool, options: Mapping[str, Any]
 ) -> Sheet:
     if n < 1:
-        raise SimtagError("-n takes a number of at least 1")
+        raise SimtagError(Option("n"), " takes a number of at least 1")
     resources = Resources.of(options)
     text, others, tokenizer = _read(file, annotated, resources, options)
     tags, answered = text.columns["tag"], _occurrences(others)[~others.columns["tag"].blank()]

@@ -37,9 +37,11 @@ def _read(file: str, options: InfoOptions) -> dict[str, Any]:
     """What the readers made of a file or folder."""
     import numpy as np
 
-    from simtag.formats import corpus, folders, inputs
-    from simtag.formats.base import CHOICES, Reading
+    from simtag.formats import corpus, inputs
+    from simtag.formats.columns import CHOICES
     from simtag.formats.field.interlinear import COUNTS, NO_TAGS
+    from simtag.formats.files import folders
+    from simtag.formats.reading import Reading
     from simtag.system.errors import SimtagError
     from simtag.text.batch import Batch
 
@@ -49,7 +51,7 @@ def _read(file: str, options: InfoOptions) -> dict[str, Any]:
     for path in folders.gather(file, reading):
         opened = inputs.open_one(path, reading)
         own = [Batch.chain([job()]) for job in opened.jobs]
-        texts += max(sum(len(x.sections.documents) for x in own if x.sections), 1)
+        texts += max(sum(len(x.outline.documents) for x in own if x.outline), 1)
         understood["format"][opened.format.name] = None
         for key, value in (item for batch in own for item in batch.understood.items()):
             if key in COUNTS:
@@ -58,7 +60,7 @@ def _read(file: str, options: InfoOptions) -> dict[str, Any]:
                 understood[key][value] = None
         batches += own
     if not any(map(len, batches)):
-        raise SimtagError(f"{file}: holds no words; check the file")
+        raise SimtagError("holds no words; check the file", file=file)
     batch = corpus.with_tags(Batch.chain(batches), options.get("tag_column"))
     summary = corpus.summary(batch)
     said = {key: "; ".join(list(values)[:_SHOWN_VALUES]) for key, values in understood.items()}

@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 
 from logdice.parallel import set_threads
 from simtag.cli.warming import compiling_ahead
-from simtag.system import keywords
+from simtag.system import errors, keywords
 from simtag.system.keywords import About
 
 _LARGEST = 2**32 - 1
@@ -61,7 +61,7 @@ def _parameter(name: str, about: About) -> inspect.Parameter:
     )
     default = None if about.default == () else about.default
     option = Option(
-        *about.flags or [keywords.flag(name)],
+        *about.flags or [errors.flag(name)],
         help=about.help,
         metavar=about.metavar,
         show_default=bool(default),

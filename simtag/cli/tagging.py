@@ -36,7 +36,7 @@ def tag(
     **options: Unpack[FileTaggingOptions],
 ) -> None:
     """Tag plain text or a corpus."""
-    from simtag.formats.destinations import names_folder
+    from simtag.formats.files.destinations import names_folder
     from simtag.system.replacing import refuse_overwrite
 
     if not names_folder(output):
@@ -61,7 +61,7 @@ def convert(
 
 def lexicon(model: p.ModelFile, output: p.MaybeOutput = None, force: p.Force = False) -> None:
     """Export the annotated and listed forms of a model."""
-    from simtag.formats.outputs import check_output
+    from simtag.formats.files.outputs import check_output
 
     check_output(output, "lexicon", [model], force)
     simtag.Tagger.load(model).export_lexicon(output, force=force)

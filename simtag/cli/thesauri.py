@@ -42,7 +42,7 @@ def build(
     **options: Unpack[TextOptions],
 ) -> None:
     """Build a thesaurus from raw text."""
-    from simtag.formats.outputs import check_output
+    from simtag.formats.files.outputs import check_output
 
     check_output(output, "thesaurus", [*text, like], force)
     thesaurus = simtag.Thesaurus.build(
@@ -238,7 +238,7 @@ def export(
     **options: Unpack[NeighbourOptions],
 ) -> None:
     """Write word, neighbour and score as .tsv, .csv or .xlsx, or vectors as .vec."""
-    from simtag.formats.outputs import check_output
+    from simtag.formats.files.outputs import check_output
 
     check_output(output, "export", [file, model], force)
     thesaurus, tagger = simtag.Thesaurus.load(file), simtag.Tagger.load(model) if model else None

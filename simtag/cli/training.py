@@ -17,7 +17,7 @@ def train(
     **options: Unpack[TrainingOptions],
 ) -> None:
     """Train a tagger on annotated words and raw text."""
-    from simtag.formats.outputs import check_output
+    from simtag.formats.files.outputs import check_output
     from simtag.tagger.resources import files_named
 
     check_output(output, "model", [*(annotated or []), *files_named(options)], force)

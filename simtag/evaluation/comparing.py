@@ -6,9 +6,9 @@ from simtag.evaluation.gold import with_gold_tags
 from simtag.evaluation.intervals import bootstrap
 from simtag.evaluation.scores import CONFUSIONS, confusion_counts, per_tag, same, tally
 from simtag.formats import corpus
-from simtag.formats.base import Reading
 from simtag.formats.options import ReadingOptions
-from simtag.system.errors import SimtagError
+from simtag.formats.reading import Reading
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
 from simtag.tagger.predicting import TAGS_ONLY
@@ -72,8 +72,9 @@ def compare(
     )
     if len(tags) != len(others) or not same(tags, others).all():
         raise SimtagError(
-            "the two models have different tagsets or tokens; score each with eval, "
-            "or train one again with --tag-map"
+            "the two models have different tagsets or tokens; score each with eval, or train one "
+            "again with ",
+            Option("tag_map"),
         )
     scored, guesses = ~tags.blank(), [x.annotate(batch, TAGS_ONLY)["tag"] for x in both]
     old, new = (tally(batch, same(guess, tags)) for guess in guesses)

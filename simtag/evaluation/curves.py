@@ -19,7 +19,7 @@ from simtag.evaluation.gold import check_tagset, with_tags_like
 from simtag.evaluation.intervals import Tally, interval
 from simtag.evaluation.scores import same
 from simtag.formats import corpus
-from simtag.formats.base import CHOICES
+from simtag.formats.columns import CHOICES
 from simtag.formats.tagset import is_universal
 from simtag.methods.options import Options
 from simtag.raw.evidence import Evidence

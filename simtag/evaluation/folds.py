@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index
 from simtag.text.spelling import STANDARD
@@ -49,8 +49,10 @@ def unseen(test: Batch, train: Batch) -> tuple[Batch, int]:
     place, copies = ", ".join(test.names), int(seen.sum())
     if not tagged_words(test)[~seen].any():
         raise SimtagError(
-            f"{place}: every test sentence also occurs in training; "
-            "give other sentences, or leave out --test to cross-validate"
+            "every test sentence also occurs in training; give other sentences, or leave out ",
+            Option("test"),
+            " to cross-validate",
+            file=place,
         )
     if copies:
         counts = f"{copies:,} of {len(seen):,}"
@@ -71,7 +73,9 @@ def cross_validation(batch: Batch, folds: int, seed: int) -> list[Split]:
     tagged = np.flatnonzero(words)
     if len(tagged) < 2:
         raise SimtagError(
-            f"{', '.join(batch.names)}: too few different sentences to hold some out; give --test"
+            "too few different sentences to hold some out; give ",
+            Option("test"),
+            file=", ".join(batch.names),
         )
     order = np.roll(tagged, np.random.default_rng(seed).integers(len(tagged)))
     middles = np.cumsum(words[order]) - words[order] / 2

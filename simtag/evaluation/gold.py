@@ -6,7 +6,7 @@ import numpy as np
 
 from simtag.formats import corpus
 from simtag.morphology.epos import basic_tokens
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.tagger.pipeline import Pipeline
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
@@ -51,13 +51,14 @@ def check_tagset(tags: list[str], gold: Batch, whose: str) -> None:
     # A tagger that has only some of these tags, as after its first few labels, can be scored.
     if share > 0.5 and 2 * len(unused) >= len(tags):
         raise SimtagError(
-            f"{place}: this is a different tagset: {fact}, where it has {ours}; "
-            "give a table of old tag and new tag with --tag-map"
+            f"this is a different tagset: {fact}, where it has {ours}; give a table of old tag "
+            "and new tag with ",
+            Option("tag_map"),
+            file=place,
         )
     if share >= NOTICED_SHARE:
-        remedy = f"; if the tagsets differ, map them to its own ({ours}) with --tag-map" * bool(
-            ours
-        )
+        remedy = f"; if the tagsets differ, map them to its own ({ours}) with {Option('tag_map')}"
+        remedy *= bool(ours)
         log.warning("%s: %s, and count as errors%s.", place, fact, remedy)
 
 

@@ -6,8 +6,8 @@ from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from simtag.formats.outputs import replacing
-from simtag.system.errors import SimtagError, log, printable
+from simtag.formats.files.outputs import replacing
+from simtag.system.errors import Option, SimtagError, log, printable
 from simtag.system.paths import PathLike
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 def plot_format(path: PathLike) -> str:
     ending = Path(path).suffix.lower()[1:]
     if ending not in _UNDATED:
-        raise SimtagError(f"{path}: name the plot .png, .svg or .pdf")
+        raise SimtagError("name the plot .png, .svg or .pdf", file=path)
     return ending
 
 
@@ -62,8 +62,10 @@ def _fonts(text: str) -> list[str]:
             families, missing = [*families, font.name], missing - found
     if missing:
         log.warning(
-            "No font here has %r; install one, or set --title and --label.",
+            "No font here has %r; install one, or set %s and %s.",
             "".join(sorted(missing)),
+            Option("title"),
+            Option("label"),
         )
     return families
 

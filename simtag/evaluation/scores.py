@@ -11,8 +11,9 @@ from simtag.evaluation.gold import with_gold_tags
 from simtag.evaluation.intervals import Tally, interval
 from simtag.evaluation.segmentation import score_from_text
 from simtag.formats import corpus
-from simtag.formats.base import MORPHOLOGY, Reading
+from simtag.formats.columns import MORPHOLOGY
 from simtag.formats.options import ReadingOptions
+from simtag.formats.reading import Reading
 from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
 from simtag.tagger.predicting import Request

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simtag.formats.text import sentence_texts
+from simtag.formats.lines.text import sentence_texts
 from simtag.tagger.pipeline import Pipeline
 from simtag.tagger.predicting import TAGS_ONLY
 from simtag.text.batch import Batch

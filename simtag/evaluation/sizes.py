@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.keywords import as_tuple
 
 _LADDER = [first * 10**power for power in range(9) for first in (1, 3)]
@@ -28,7 +28,7 @@ def parse_sizes(sizes: int | str | Iterable[int | str] | None, available: int) -
         match = re.fullmatch(r"(\d{1,30}(?:\.\d+)?)([km]?)", size)
         words = int(float(match[1]) * {"": 1, "k": 1e3, "m": 1e6}[match[2]]) if match else 0
         if words < 1 and size != "all":
-            raise SimtagError(f"--sizes {size!r}: write sizes as in 500,10k,1M,all")
+            raise SimtagError(Option("sizes", size), ": write sizes as in 500,10k,1M,all")
         if words > available:
             log.info("There are only %s tagged words, not %s.", f"{available:,}", f"{words:,}")
         parsed.add(min(words or available, available))

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from simtag.formats.base import Jobs, Reading
+from simtag.formats.reading import Jobs, Reading
 from simtag.raw.evidence import RawText
 from simtag.raw.thesaurus import Thesaurus
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import as_tuple
 from simtag.system.paths import PathLike
 from simtag.tagger.resources import Resources
@@ -50,14 +50,18 @@ def _percentages(shares: str | Iterable[float | str]) -> list[float]:
     # Shares written as 0.5,1 would pass for tiny percentages.
     fractions = max(numbers, default=0) <= 1 and "%" not in "".join(texts)
     if not numbers or not all(0 <= x <= 100 for x in numbers):
-        raise SimtagError(f"--raw-shares {','.join(texts)!r}: give percentages, such as 10,30,100")
+        raise SimtagError(
+            Option("raw_shares", ",".join(texts)), ": give percentages, such as 10,30,100"
+        )
     return [100 * x for x in numbers] if fractions else numbers
 
 
 def _shares(options: Mapping[str, Any]) -> dict[str, Resources]:
     whole, reading = Resources.of(options), Reading.of(options).for_others()
     if not whole.has_raw or not all(map(os.path.isfile, whole.raw.files)):  # A pipe is read once.
-        raise SimtagError("--raw-shares needs the raw text in files; give them with --raw")
+        raise SimtagError(
+            Option("raw_shares"), " needs the raw text in files; give them with ", Option("raw")
+        )
     parts = {0.0: RawText(), 100.0: whole.raw}
     return {
         f"{x:g}% of the raw text": replace(
@@ -74,7 +78,13 @@ def sources(
     options = {**options, "thesaurus": None}
     if options["raw_shares"] is not None:
         if thesauri:
-            raise SimtagError("--raw-shares takes the text from --raw; leave out --thesaurus")
+            raise SimtagError(
+                Option("raw_shares"),
+                " takes the text from ",
+                Option("raw"),
+                "; leave out ",
+                Option("thesaurus"),
+            )
         return _shares(options)
     if not thesauri:
         alone = Resources.of(options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from simtag.formats.outputs import check_output
+from simtag.formats.files.outputs import check_output
 from simtag.formats.tables.rows import ENDINGS, Row, write_rows
 from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike, extension
@@ -15,7 +15,7 @@ def check_table(path: PathLike | None, inputs: Iterable[PathLike | None], force:
     if path is None:
         return
     if extension(path) not in ENDINGS:
-        raise SimtagError(f"{path}: name the table .csv, .tsv or .xlsx")
+        raise SimtagError("name the table .csv, .tsv or .xlsx", file=path)
     check_output(path, "report", inputs, force)
 
 

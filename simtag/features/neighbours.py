@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from logdice.lanes import add_scaled
 from logdice.nearest import Nearest, offer
+from logdice.simd import add_scaled
 from simtag.features.lexicon import Lexicon
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
 from simtag.system.archive import checked, require
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.text import spelling
 from simtag.text.hashing import find
 
@@ -37,7 +37,9 @@ def _nearest(queries: Array, candidates: Array, count: int, search: str, seed: i
     if search == "annoy":
         if not has_annoy():
             raise SimtagError(
-                "--search annoy needs Annoy; pip install annoy, or use --search exact"
+                Option("search", "annoy"),
+                " needs Annoy; pip install annoy, or use ",
+                Option("search", "exact"),
             )
         try:
             return index.annoy_nearest(queries, candidates, count, seed)

@@ -10,11 +10,12 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import in_memory, inputs
-from simtag.formats.base import CHOICES, MORPHOLOGY, OR, Columns, Reading
+from simtag.formats.columns import CHOICES, MORPHOLOGY, OR, Columns
+from simtag.formats.reading import Reading
 from simtag.formats.tables.tagmap import tag_map
 from simtag.formats.tagset import UPOS, unify
 from simtag.system import limits
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.paths import PathLike
 from simtag.text.batch import Batch
 from simtag.text.spelling import STANDARD
@@ -64,15 +65,17 @@ def _from_xpos(batch: Batch, free: Array) -> Array:
         if (only_xpos & ~np.isin(files, files[upos])).any():
             return np.asarray(xpos)
         log.warning(
-            "%s words have a tag in XPOS alone, and count as untagged; "
-            "--tag-column xpos uses that column.",
+            "%s words have a tag in XPOS alone, and count as untagged; %s uses that column.",
             f"{only_xpos.sum():,}",
+            Option("tag_column", "xpos"),
         )
         return np.zeros(len(batch), bool)
     log.warning(
-        "Tags such as %s stand in UPOS, and others such as %s in XPOS. Both kinds are used; "
-        "join them with --tag-map, or choose one with --tag-column.",
+        "Tags such as %s stand in UPOS, and others such as %s in XPOS. Both kinds are "
+        "used; join them with %s, or choose one with %s.",
         *(", ".join(sorted(tags)[:3]) for tags in (known, others)),
+        Option("tag_map"),
+        Option("tag_column"),
     )
     sentences = batch.sentence_of(np.arange(len(batch)))
     return np.asarray(only_xpos & ~np.isin(sentences, sentences[upos & xpos]))
@@ -151,16 +154,17 @@ def _check_tags(batch: Batch, counts: Counter[str]) -> None:
     if many or are_words > max(15, len(counts) // 3):
         examples = ", ".join(list(counts)[:3])
         raise SimtagError(
-            f"{', '.join(batch.names[:3])}: {len(counts):,} different tags, such as {examples} "
-            f"(the limit is {limits.TAGS:,}); this looks like the wrong column, "
-            "so name the right one, as in --columns word=1,tag=3"
+            f"{len(counts):,} different tags, such as {examples} (the limit is {limits.TAGS:,}); "
+            "this looks like the wrong column, so name the right one, as in ",
+            Option("columns", "word=1,tag=3"),
+            file=", ".join(batch.names[:3]),
         )
 
 
 def no_tags(batch: Batch) -> SimtagError:
-    advice = "tag some words, or say where the tags are with --columns or --tag-column"
+    advice = f"tag some words, or say where the tags are with {Option('columns')}"
     names = ", ".join(batch.names[:3])
-    return SimtagError(f"{names}: no word has a tag; {batch.understood.get('no tags', advice)}")
+    return SimtagError(f"no word has a tag; {batch.understood.get('no tags', advice)}", file=names)
 
 
 def tagset(*batches: Batch) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from conllu.serializer import serialize_field
 
-from simtag.formats.base import MORPHOLOGY
+from simtag.formats.columns import MORPHOLOGY
 from simtag.formats.tagset import is_usual
 from simtag.system.errors import SimtagError
 from simtag.text.batch import Batch

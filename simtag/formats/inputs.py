@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simtag.formats import folders, text
-from simtag.formats.base import Format, Jobs, Reading, TextOrigin
+from simtag.formats.columns import TextOrigin
+from simtag.formats.files import folders
+from simtag.formats.format import Format
+from simtag.formats.lines import text
+from simtag.formats.reading import Jobs, Reading
 from simtag.formats.registry import format_of as format_of
 from simtag.formats.tables.tagmap import with_tag_map
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import BLOCK_BYTES, Source
 from simtag.system.paths import Paths
 from simtag.text.batch import Batch
@@ -40,7 +43,7 @@ def read(source: Source, format: Format, reading: Reading) -> Jobs:
         return with_tag_map(format.read(source, reading), reading)
     if format.entries and reading.tags_if_any:
         return with_tag_map(iter([partial(format.entries, source, reading)]), reading)
-    raise SimtagError(f"{source.name}: this is a word list; give it with --lexicon")
+    raise SimtagError("this is a word list; give it with ", Option("lexicon"), file=source.name)
 
 
 def open_one(path: str, reading: Reading, target: str | None = None) -> Opened:
@@ -53,8 +56,9 @@ def open_one(path: str, reading: Reading, target: str | None = None) -> Opened:
         source.refuse_other_kinds()
         problem = "plain text without tags" if source.head.strip() else "empty"
         raise SimtagError(
-            f"{source.name}: this is {problem}; give annotated words here, "
-            "such as a word, a tab and its tag on each line"
+            f"this is {problem}; give annotated words here, such as a word, a tab and its tag on "
+            "each line",
+            file=source.name,
         )
     size = None if source.goes_on else len(source.start)
     return Opened(format, read(source, format, reading), size)
@@ -123,5 +127,7 @@ def read_whole(paths: Paths, reading: Reading) -> Batch:
     # Chaining each batch alone first lets go of the file's text.
     batches = [Batch.chain([job()]) for job in jobs(files, reading)]
     if not any(map(len, batches)):
-        raise SimtagError(f"{', '.join(files[:3]) or 'the input'}: holds no words; check the file")
+        raise SimtagError(
+            "holds no words; check the file", file=", ".join(files[:3]) or "the input"
+        )
     return Batch.chain(batches)

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from simtag.system import limits
-from simtag.system.errors import SimtagError, error_at
+from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def _explained(name: str) -> Iterator[None]:
             problem = "this is not in the encoding that it declares; save it as UTF-8"
         else:
             problem = f"this is not whole XML ({cause}); export it again"
-        raise error_at(name, error.lineno or 1, problem) from None
+        raise SimtagError(problem, file=name, place=error.lineno or 1) from None
 
 
 def joined(name: str, chunks: Iterable[bytes], limit: int) -> bytes:
@@ -52,7 +52,9 @@ def joined(name: str, chunks: Iterable[bytes], limit: int) -> bytes:
     for chunk in chunks:
         held.append(chunk)
         if (size := size + len(chunk)) > limit:
-            raise SimtagError(f"{name}: larger than the limit of {limit // 10**6:,} MB; split it")
+            raise SimtagError(
+                f"larger than the limit of {limit // 10**6:,} MB; split it", file=name
+            )
     return b"".join(held)
 
 
@@ -118,17 +120,21 @@ def open_zip(source: Source) -> Iterator[zipfile.ZipFile]:
             members = archive.infolist()
             if sum(member.file_size for member in members) > limits.ZIP_BYTES:
                 raise SimtagError(
-                    f"{source.name}: unpacks to more than the limit of "
-                    f"{limits.ZIP_BYTES // 10**6:,} MB; split it, or save it as text"
+                    f"unpacks to more than the limit of {limits.ZIP_BYTES // 10**6:,} MB; split "
+                    "it, or save it as text",
+                    file=source.name,
                 )
             dense = (x for x in members if x.file_size > _BOMB_RATIO * x.compress_size)
             if sum(member.file_size for member in dense) > _BOMB_BYTES:
                 raise SimtagError(
-                    f"{source.name}: unpacks to over {_BOMB_RATIO} times its size, which is past "
-                    "the limit for a document; save it again, or as text"
+                    f"unpacks to over {_BOMB_RATIO} times its size, which is past the limit for a "
+                    "document; save it again, or as text",
+                    file=source.name,
                 )
             yield archive
     except (SimtagError, MemoryError):
         raise
     except Exception as error:  # Each decompressor has exceptions of its own.
-        raise SimtagError(f"{source.name}: cut off or damaged ({error}); get a new copy") from error
+        raise SimtagError(
+            f"cut off or damaged ({error}); get a new copy", file=source.name
+        ) from error

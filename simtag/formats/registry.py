@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 from functools import cache
 
-from simtag.formats import conllu, documents, field, jsonl, slash, tables, text, vertical
-from simtag.formats.base import CERTAIN, Format, Reading, most
+from simtag.formats import documents, field, jsonl, tables
+from simtag.formats.format import CERTAIN, Format, most
+from simtag.formats.lines import conllu, slash, text, vertical
+from simtag.formats.reading import Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 from simtag.system.paths import PathLike, extension

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from simtag.formats import inputs, registry
-from simtag.formats.base import Reading
 from simtag.formats.corpus import tagset
+from simtag.formats.reading import Reading
 from simtag.formats.tables.tagmap import tag_map
 from simtag.formats.tagset import is_universal
-from simtag.system.errors import log
+from simtag.system.errors import Option, log
 from simtag.system.files import expand
 from simtag.system.paths import Paths
 from simtag.text.batch import Batch
@@ -83,11 +83,12 @@ def _report_other_tagset(corpus: Batch, listed: Batch) -> None:
         return
     listed.understood[_REPORTED] = "yes"  # A curve trains many times on the same list.
     log.warning(
-        "%s: its tags (%s) hardly overlap with the annotation's (%s), so they are learned as "
-        "further tags. Join the two with --tag-map FILE, a table of old tag and new tag.",
+        "%s: its tags (%s) hardly overlap with the annotation's (%s), so they are "
+        "learned as further tags. Join the two with %s, a table of old tag and new tag.",
         ", ".join(listed.names[:3]),
         *(
             ", ".join(tag for tag, _ in Counter(tags.tolist()).most_common(4))
             for tags in (entries[~shared], annotated[~used])
         ),
+        Option("tag_map", "FILE"),
     )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import LANES, load, prefetch, spread, store
+from logdice.simd import SIMD_WIDTH, load, prefetch, spread, store
 from simtag.features.words import CODES, Described, Features
 from simtag.system.archive import State, checked, require
 from simtag.system.limits import MAX_WINDOW
@@ -208,7 +208,7 @@ def _add_weights(rows: Array, column: int, weights: Array, scales: Array, featur
         for k in range(features.shape[1]):  # Which are present is too irregular to branch on.
             present[count] = features[i, k]
             count += present[count] >= 0
-        for at in range(0, width if count else 0, LANES):
+        for at in range(0, width if count else 0, SIMD_WIDTH):
             place, left = i * rows.shape[1] + column + at, width - at
             sums = load(target, place, left)
             for k in range(count):
@@ -228,10 +228,10 @@ def _add_window(
         for column in range(0, whole, 64 // rows.itemsize):
             prefetch(source, coming * whole + column)
         first = places[i] - left
-        for at in range(0, width, LANES):
-            lanes = spread(0)
+        for at in range(0, width, SIMD_WIDTH):
+            floats = spread(0)
             for part in range(parts):
                 row = padded[np.uint64(first + part)]
-                lanes = lanes + load(source, row * whole + part * width + at, width - at)
-            store(sums, i * width + at, width - at, lanes * spread(step))
+                floats = floats + load(source, row * whole + part * width + at, width - at)
+            store(sums, i * width + at, width - at, floats * spread(step))
     return sums.reshape((len(places), width))

@@ -5,19 +5,19 @@ from typing import Any
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from logdice.lanes import LANES, first_equal, largest, load, maximum, spread, store, total
+from logdice.simd import SIMD_WIDTH, first_equal, largest, load, maximum, spread, store, total
 
 # Paths this far behind are given this much weight, which keeps float32 from underflowing.
 _FLOOR = -30.0
-_NEVER = np.float32(-1e30)  # The score of the lanes past the last tag.
-_FIRST_ONLY = np.array([0] + [_NEVER] * (LANES - 1), np.float32)
+_NEVER = np.float32(-1e30)  # The score of the places past the last tag.
+_FIRST_ONLY = np.array([0] + [_NEVER] * (SIMD_WIDTH - 1), np.float32)
 
 
 @kernel
 def best_paths(scores: Array, offsets: Array, transitions: Array) -> Array:
     """Viterbi: best[i, t] = scores[i, t] + max_s (best[i - 1, s] + transitions[s, t])."""
     size, longest = scores.shape[1], 0
-    width = size + -size % LANES
+    width = size + -size % SIMD_WIDTH
     leaving = np.empty((size + 1, width), np.float32)
     arriving = np.empty((size + 1, width), np.float32)
     for s in range(size + 1):
@@ -32,30 +32,30 @@ def best_paths(scores: Array, offsets: Array, transitions: Array) -> Array:
         top = np.float32(0)
         for i in range(length):
             before, own, tops = (i - 1) * width, (first + i) * size, spread(_NEVER)
-            for t in range(0, width, LANES):
+            for t in range(0, width, SIMD_WIDTH):
                 if i == 0:
-                    most = load(leaving, size * width + t, LANES)
+                    most = load(leaving, size * width + t, SIMD_WIDTH)
                 elif size - t == 1:  # A lone last tag, as the universal ones have, goes crosswise.
                     most = spread(_NEVER)
-                    for s in range(0, width, LANES):
-                        behind = load(best, before + s, LANES) + spread(-top)
-                        most = maximum(most, behind + load(arriving, t * width + s, LANES))
-                    most = spread(largest(most)) + load(_FIRST_ONLY, 0, LANES)
+                    for s in range(0, width, SIMD_WIDTH):
+                        behind = load(best, before + s, SIMD_WIDTH) + spread(-top)
+                        most = maximum(most, behind + load(arriving, t * width + s, SIMD_WIDTH))
+                    most = spread(largest(most)) + load(_FIRST_ONLY, 0, SIMD_WIDTH)
                 else:
                     most = spread(_NEVER)
                     for s in range(size):  # Less the top, so that sums stay small.
                         behind = spread(best[np.uint64(before + s)] - top)
-                        most = maximum(most, behind + load(leaving, s * width + t, LANES))
+                        most = maximum(most, behind + load(leaving, s * width + t, SIMD_WIDTH))
                 most = most + load(scores, own + t, size - t)
-                store(best, i * width + t, LANES, most)
+                store(best, i * width + t, SIMD_WIDTH, most)
                 tops = maximum(tops, most)
             top = largest(tops)
         following = size
         for i in range(length - 1, -1, -1):
             choice, top = 0, _NEVER
-            for s in range(0, width, LANES):
-                totals = load(best, i * width + s, LANES) + load(
-                    arriving, following * width + s, LANES
+            for s in range(0, width, SIMD_WIDTH):
+                totals = load(best, i * width + s, SIMD_WIDTH) + load(
+                    arriving, following * width + s, SIMD_WIDTH
                 )
                 most = largest(totals)
                 choice = s + first_equal(totals, spread(most)) if most > top else choice
@@ -90,7 +90,7 @@ def _below_top(scores: Array) -> tuple[Array, float]:
 
 @helper
 def _through(rows: Array, i: int, steps: Array, t: int) -> Any:
-    """The lanes from t on of rows[i] @ steps."""
+    """The vector from t on of rows[i] @ steps."""
     size, sums = rows.shape[1], spread(0)
     for s in range(size):
         sums = sums + spread(rows[i, s]) * load(steps, s * (size + 1) + t, size - t)
@@ -114,7 +114,7 @@ def _forward_backward(
         first, end = offsets[sentence], offsets[sentence + 1]
         for i in range(first, end):
             sums = spread(0)
-            for t in range(0, size, LANES):
+            for t in range(0, size, SIMD_WIDTH):
                 left = size - t
                 row = (
                     load(steps, edge + t, left)
@@ -130,7 +130,7 @@ def _forward_backward(
             for t in range(size):
                 forward[i, t] *= scales[i]
         for i in range(end - 1, first - 1, -1):
-            for s in range(0, size, LANES):
+            for s in range(0, size, SIMD_WIDTH):
                 at, left = i * size + s, size - s
                 backward = spread(1) if i == end - 1 else _through(ahead, i + 1, steps_back, s)
                 if i > first:

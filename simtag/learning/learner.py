@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import add_row
+from logdice.simd import add_row
 from simtag.features.words import Described
 from simtag.learning.encoder import Encoder, Sparse, Window
 from simtag.learning.optimisers import Adam, RowAdaGrad, RowGradient
@@ -76,7 +76,7 @@ class Dropout:
         return self._noise[start : start + size].reshape(shape)
 
 
-class Step(NamedTuple):
+class Minibatch(NamedTuple):
     """One batch after dropout. Its types are numbered among themselves."""
 
     positions: Array
@@ -137,7 +137,7 @@ class Learner:
         count = min(max(round(self._sizes.sum() / self.recipe.batch_words), 1), len(self._sizes))
         return np.array_split(self.rng.permutation(len(self._sizes)), count)
 
-    def steps(self, task: str) -> Iterator[Step]:
+    def steps(self, task: str) -> Iterator[Minibatch]:
         """Every batch of every pass. The pace holds for half of them, then falls to zero."""
         epochs = self.recipe.epochs
         with progress.bar(task, "passes", epochs) as advance:
@@ -149,7 +149,7 @@ class Learner:
                     yield step._replace(ends_pass=number == len(batches) - 1)
                 advance(1)
 
-    def step(self, sentences: Array, pace: float, share: float) -> Step:
+    def step(self, sentences: Array, pace: float, share: float) -> Minibatch:
         words, ids, offsets, _, weights = self.examples
         sizes, rng = self._sizes[sentences], self.rng
         positions = ranges(offsets[sentences], sizes)
@@ -172,13 +172,15 @@ class Learner:
         wide[forgotten, :1] = own[forgotten, :2] = -1
         cuts = offsets_of(sizes)
         window, token_weights = Window.of(local, cuts), np.repeat(weights[sentences], sizes)
-        return Step(positions, cuts, token_weights, window, dense, wide, own, pairs, pace, share)
+        return Minibatch(
+            positions, cuts, token_weights, window, dense, wide, own, pairs, pace, share
+        )
 
-    def forward(self, step: Step) -> Array:
+    def forward(self, step: Minibatch) -> Array:
         rows = self.encoder.rows(step.dense, step.wide, step.own)
         return self.encoder.encode(rows, step.window, step.pairs)
 
-    def gradients(self, step: Step, slopes: Array) -> tuple[Array, list[RowGradient]]:
+    def gradients(self, step: Minibatch, slopes: Array) -> tuple[Array, list[RowGradient]]:
         """Of the dense, wide, own and pair weights, from those of what `forward` gave."""
         encoder, (padded, places) = self.encoder, step.window
         by_type = np.zeros((len(step.dense), encoder.dense.shape[1]), np.float32)
@@ -192,7 +194,7 @@ class Learner:
             pairs.collect(step.pairs, slopes, 0, step.weights),
         ]
 
-    def backward(self, step: Step, slopes: Array) -> None:
+    def backward(self, step: Minibatch, slopes: Array) -> None:
         recipe, (dense, sparse) = self.recipe, self.gradients(step, slopes)
         self._adam.step([dense * self._scale], recipe.rate * step.pace, recipe.decay * step.share)
         np.multiply(self._unscaled, self._scale, out=self.encoder.dense)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import LANES, add_row, load, spread, store, total
+from logdice.simd import SIMD_WIDTH, add_row, load, spread, store, total
 
 
 class Adam:
@@ -103,7 +103,7 @@ def _adagrad(
         inverse[c] = 1 / scale[c]
     for i in range(len(rows)):
         row, own, sums = rows[i] * width, i * width, spread(0)
-        for c in range(0, width, LANES):
+        for c in range(0, width, SIMD_WIDTH):
             left = width - c
             penalty = spread(decays[i]) * load(weights, row + c, left) * load(inverse, c, left)
             slope = load(slopes, own + c, left) * load(scale, c, left) + penalty
@@ -111,7 +111,7 @@ def _adagrad(
             sums = sums + slope * slope
         squares[rows[i]] += total(sums)
         step = spread(np.float32(-rate / np.sqrt(squares[rows[i]])))
-        for c in range(0, width, LANES):
+        for c in range(0, width, SIMD_WIDTH):
             left = width - c
             change = step * load(slopes, own + c, left) * load(scale, c, left)
             store(weights, row + c, left, load(weights, row + c, left) + change)

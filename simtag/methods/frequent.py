@@ -9,7 +9,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
 from simtag.features.speller import Speller
-from simtag.methods.base import Method, Table, Training
+from simtag.methods.interface import Method, Table, Training
 from simtag.system.archive import State
 
 

@@ -10,8 +10,8 @@ from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
 from simtag.features.neighbours import Neighbours, Shortlists, has_annoy
 from simtag.features.speller import Speller
-from simtag.methods.base import Method, Table, Training
 from simtag.methods.frequent import log_shares
+from simtag.methods.interface import Method, Table, Training
 from simtag.raw.counting import SEEN
 from simtag.raw.space import Space
 from simtag.system.archive import State

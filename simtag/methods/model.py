@@ -13,7 +13,7 @@ from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import Rules, enforce
 from simtag.learning import chain
-from simtag.methods.base import Method, Table, Training
+from simtag.methods.interface import Method, Table, Training
 from simtag.methods.registry import method_class, train_method
 from simtag.system.archive import State, require
 from simtag.text.hashing import Index

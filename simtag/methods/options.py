@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeAlias, TypedDict, get_args
 
-from simtag.system.errors import SimtagError
-from simtag.system.keywords import About, as_tuple, changed, check_choices, flag, only
+from simtag.system.errors import Option, SimtagError
+from simtag.system.keywords import About, as_tuple, changed, check_choices, only
 from simtag.system.limits import MAX_WINDOW
 from simtag.system.paths import PathLike
 
@@ -103,7 +103,9 @@ def complete(given: Mapping[str, Any]) -> Options:
     for name in sorted(changed(Options, options).keys() & _SPECIFIC - METHODS[options["method"]]):
         takers = " or ".join(method for method in METHODS if name in METHODS[method])
         raise SimtagError(
-            f"{flag(name)} does not apply to {options['method']}; drop it, or use --method {takers}"
+            Option(name),
+            f" does not apply to {options['method']}; drop it, or use ",
+            Option("method", takers),
         )
     return options
 

@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from simtag.methods.base import Method, Training
+from simtag.methods.interface import Method, Training
 
 _HOMES = {
     "crf": ("crf.model:Crf", "crf.training:train"),

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import LANES, first_equal, largest, load, spread
+from logdice.simd import SIMD_WIDTH, first_equal, largest, load, spread
 from simtag.features import words as f
 from simtag.features.cache import Rows, WordCache
 from simtag.features.lexicon import Lexicon
@@ -171,14 +171,14 @@ def _choose(
             if 0 <= analyses[k] - first < size:
                 scores[i, analyses[k] - first] += bonuses[k]
         top = scores[i, 0]
-        for column in range(size if size < LANES else 0):
+        for column in range(size if size < SIMD_WIDTH else 0):
             chosen[i], top = (
                 (column, scores[i, column]) if scores[i, column] > top else (chosen[i], top)
             )
-        for column in range(0, size if size >= LANES else 0, LANES):
-            at = min(column, size - LANES)  # The last lanes may overlap.
-            lanes = load(scores, i * size + at, LANES)
-            most = largest(lanes)
-            chosen[i] = at + first_equal(lanes, spread(most)) if most > top else chosen[i]
+        for column in range(0, size if size >= SIMD_WIDTH else 0, SIMD_WIDTH):
+            at = min(column, size - SIMD_WIDTH)  # The last vector may overlap.
+            floats = load(scores, i * size + at, SIMD_WIDTH)
+            most = largest(floats)
+            chosen[i] = at + first_equal(floats, spread(most)) if most > top else chosen[i]
             top = max(top, most)
     return chosen

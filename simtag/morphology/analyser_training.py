@@ -8,7 +8,7 @@ from simtag.features.words import Features
 from simtag.learning import chain
 from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
 from simtag.learning.optimisers import Adam
-from simtag.methods.base import UNTAGGED, Training
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.morphology.analyser import DECISIVE, TEMPLATES, Analyser, by_tag, token_pairs
 from simtag.text import spelling
 from simtag.text.batch import Batch

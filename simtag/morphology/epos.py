@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from conllu.parser import parse_dict_value
 
-from simtag.formats.base import Columns
+from simtag.formats.columns import Columns
 from simtag.text.batch import NO_MULTIWORDS, Batch
 from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings, offsets_of, ranges

@@ -7,8 +7,8 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.lexicon import Lexicon
-from simtag.formats.base import Columns
-from simtag.methods.base import UNTAGGED, Training
+from simtag.formats.columns import Columns
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.morphology.analyser import Analyser
 from simtag.morphology.entries import Entries
 from simtag.morphology.lemmatizer import Lemmatizer

@@ -7,7 +7,7 @@ import numpy as np
 from logdice.compiled import Array, kernel
 from logdice.counts import BOUNDARY, PairCounter, Pairs, commonest
 from logdice.parallel import ordered_map
-from simtag.formats.base import Jobs
+from simtag.formats.reading import Jobs
 from simtag.system import progress
 from simtag.system.errors import log
 from simtag.text.batch import Batch

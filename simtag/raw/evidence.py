@@ -8,12 +8,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
-from simtag.formats import folders, inputs, passages
-from simtag.formats.base import Jobs, Reading
+from simtag.formats import inputs, running_text
+from simtag.formats.files import folders
+from simtag.formats.reading import Jobs, Reading
 from simtag.raw.recutting import cut_apart
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.files import open_bytes
 from simtag.system.paths import PathLike, Paths
 from simtag.system.texts import as_raw_texts
@@ -43,8 +44,10 @@ class RawText:
         self.texts = as_raw_texts(texts)
         if given is not None and self._has_text:
             log.warning(
-                "The words of --raw are not counted beside --thesaurus, and serve only to train "
-                "vectors or a segmenter. To count both texts, build the thesaurus from both."
+                "The words of %s are not counted beside %s, and serve only to train vectors or a "
+                "segmenter. To count both texts, build the thesaurus from both.",
+                Option("raw"),
+                Option("thesaurus"),
             )
 
     @property
@@ -70,11 +73,16 @@ class RawText:
         elif not self._has_text:
             log.warning(
                 "The thesaurus has this annotation's words only in parts, so it helps less. "
-                "Build it again with --like and the annotation, or give the text with --raw."
+                "Build it again with %s and the annotation, or give the text with %s.",
+                Option("like"),
+                Option("raw"),
             )
             return self._given
         else:
-            log.warning("The thesaurus has these words only in parts, so --raw is used after all.")
+            log.warning(
+                "The thesaurus has these words only in parts, so %s is used after all.",
+                Option("raw"),
+            )
         return self.count(tokenizer)
 
     def count(
@@ -85,7 +93,7 @@ class RawText:
             self.jobs(cutter), cutter.spelling, min_count, keep_repeats=keep_repeats
         )
         if not usage.tokens:
-            raise SimtagError(f"{', '.join(self.files) or 'the text'}: holds no words; check it")
+            raise SimtagError("holds no words; check it", file=", ".join(self.files) or "the text")
         if tokenizer:
             usage.about["like"] = "the annotation"
         return usage
@@ -93,8 +101,8 @@ class RawText:
     def jobs(self, tokenizer: Tokenizer) -> Jobs:
         reading = replace(self._reading, tokenizer=tokenizer)
         yield from inputs.jobs(self.files, reading)
-        running = (passages.Passage(text) for text in self.texts if isinstance(text, str))
-        yield from passages.jobs("the text", running, reading)
+        running = (running_text.Passage(text) for text in self.texts if isinstance(text, str))
+        yield from running_text.jobs("the text", running, reading)
         if sentences := [words for words in self.texts if not isinstance(words, str)]:
             yield partial(Batch.of, sentences)
 
@@ -119,7 +127,9 @@ class RawText:
     def jobs_again(self, tokenizer: Tokenizer, corpus: Batch) -> Jobs:
         """For training vectors. With no raw text, the corpus stands in."""
         if "-" in self.files or (self._given is not None and not self._has_text):
-            raise SimtagError("training vectors needs the raw text in files; give it with --raw")
+            raise SimtagError(
+                "training vectors needs the raw text in files; give it with ", Option("raw")
+            )
         return self.jobs(tokenizer) if self._has_text else iter([lambda: corpus])
 
 

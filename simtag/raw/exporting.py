@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.outputs import replacing
+from simtag.formats.files.outputs import replacing
 from simtag.formats.tables.rows import write_rows
 from simtag.raw.counting import SEEN
 from simtag.raw.listing import Listing

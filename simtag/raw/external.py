@@ -15,12 +15,13 @@ import numpy as np
 from logdice.compiled import Array
 from logdice.parallel import ordered_map
 from logdice.vectors import DIMENSIONS, principal, unit_rows
-from simtag.formats.base import Jobs, line_ends
+from simtag.formats.lines.breaks import line_ends
+from simtag.formats.reading import Jobs
 from simtag.raw.counting import SEEN
 from simtag.raw.embedding import side_by_side, smoothed
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
-from simtag.system.errors import SimtagError, error_at
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import open_bytes
 from simtag.text.hashing import Index
 from simtag.text.spelling import Spelling
@@ -86,7 +87,7 @@ def _text_entries(
             vector = np.empty(0, np.float32)
         if parts and (size < 1 or len(vector) != size or not np.isfinite(vector).all()):
             problem = "not a word and its vector; give a fastText, word2vec or GloVe file"
-            raise error_at(path, number, problem)
+            raise SimtagError(problem, file=path, place=number)
         if len(parts) > size:
             yield parts[0], vector
 
@@ -104,7 +105,12 @@ def _binary_entries(
 def read_vectors(path: str, wanted: list[str]) -> Vectors:
     """The first words of a fastText .bin or .vec, word2vec (text or binary) or GloVe file."""
     if not os.path.isfile(path):
-        raise SimtagError(f"{path}: no such file; --vectors takes a file, or {', '.join(TRAINED)}")
+        raise SimtagError(
+            "no such file; ",
+            Option("vectors"),
+            f" takes a file, or {', '.join(TRAINED)}",
+            file=path,
+        )
     with open_bytes(path) as stream:
         first = stream.readline(1 << 20).removeprefix(b"\xef\xbb\xbf")
         if first.startswith(_FASTTEXT_MAGIC):
@@ -121,7 +127,7 @@ def read_vectors(path: str, wanted: list[str]) -> Vectors:
             entries = _text_entries(path, chain([first], stream), len(header) - 1, 1)
         found = list(islice(entries, MAX_WORDS))
     if not found:
-        raise SimtagError(f"{path}: holds no vectors; check the file")
+        raise SimtagError("holds no vectors; check the file", file=path)
     return [word.decode(errors="replace") for word, _ in found], np.array([v for _, v in found])
 
 

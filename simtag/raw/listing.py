@@ -12,7 +12,7 @@ from logdice.counts import BOUNDARY
 from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
 from simtag.raw.options import MIN_COUNT, MIN_SHARED, NeighbourOptions
 from simtag.raw.usage import Usage
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import check_choices, only
 
 if TYPE_CHECKING:
@@ -44,9 +44,9 @@ class Rule(NamedTuple):
         check_choices(NeighbourOptions, given)
         wanted = [given["pos"]] if isinstance(given["pos"], str) else given["pos"] or []
         if wanted and model is None:
-            raise SimtagError("--pos needs a tagger; give one with --model")
+            raise SimtagError(Option("pos"), " needs a tagger; give one with ", Option("model"))
         if model is not None and not hasattr(model, "tag_sentences"):
-            raise SimtagError("--model takes a Tagger; open a saved one with Tagger.load")
+            raise SimtagError(Option("model"), " takes a Tagger; open a saved one with Tagger.load")
         return cls(
             given["min_count"] or (1 if given["rare"] else MIN_COUNT),
             given["min_shared"] or (1 if given["rare"] else MIN_SHARED),
@@ -61,7 +61,9 @@ def _tags_named(name: str, tags: list[str]) -> list[str]:
     """A tag in any letter case, or several with commas between."""
     found = [name] if name in tags else [tag for tag in tags if tag.upper() == name.upper()]
     if not found and "," not in name:
-        raise SimtagError(f"--pos {name!r}: the model has no such tag; use {', '.join(tags[:40])}")
+        raise SimtagError(
+            Option("pos", name), f": the model has no such tag; use {', '.join(tags[:40])}"
+        )
     return found or [tag for part in name.split(",") for tag in _tags_named(part.strip(), tags)]
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array, dot, helper, kernel
-from logdice.lanes import add_row, add_scaled, prefetch
+from logdice.simd import add_row, add_scaled, prefetch
 from simtag.raw.counting import CAPITALISED, INSIDE, SEEN
 from simtag.system.archive import State, checked, require
 from simtag.text import spelling

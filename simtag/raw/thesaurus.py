@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logdice.counts import BOUNDARY
-from simtag.formats.base import Reading
+from simtag.formats.files.outputs import check_output, replacing
 from simtag.formats.options import LayoutOptions, TextOptions
-from simtag.formats.outputs import check_output, replacing
+from simtag.formats.reading import Reading
 from simtag.raw import exporting, finding, profiles
 from simtag.raw.counting import SEEN
 from simtag.raw.evidence import RawText
@@ -18,7 +18,7 @@ from simtag.raw.options import MIN_TOGETHER, NeighbourOptions
 from simtag.raw.profiles import Collocate, Contrast
 from simtag.raw.usage import Usage
 from simtag.system import archive
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths, extension
 from simtag.system.texts import as_texts, as_word_lists
@@ -139,7 +139,7 @@ class Thesaurus:
         raw = RawText(files, texts, reading=reading)
         if like is None:
             return cls(raw.count(None, min_count, keep_repeats))
-        from simtag.raw.like import count_like
+        from simtag.raw.borrowed_tokenizer import count_like
 
         return cls(count_like(raw, like, reading, min_count, keep_repeats))
 
@@ -168,7 +168,7 @@ class Thesaurus:
         elif near:
             remedy = "did you mean " + ", ".join(f"{x!r} ({n:,})" for x, n in near.items()) + "?"
         elif self._usage.about["min_count"] > 1:
-            remedy += ", or build it with a lower --min-count"
+            remedy += f", or build it with a lower {Option('min_count')}"
         raise SimtagError(f"{word!r} is not in the thesaurus; {remedy}")
 
     def _frequencies(self, rows: Iterable[int]) -> dict[str, int]:
@@ -183,7 +183,7 @@ class Thesaurus:
 
     def _at_most(self, n: int) -> int:
         if n < 1:
-            raise SimtagError("-n takes a number of at least 1")
+            raise SimtagError(Option("n"), " takes a number of at least 1")
         return min(n, 2 * len(self._usage.counts.keys))  # No list is longer than the contexts.
 
     def frequency(self, word: str) -> int:
@@ -235,7 +235,11 @@ class Thesaurus:
             item.frequency, item.shared = int(seen[other]), len(shared)
             item.tag = listing.tags.get(other)
         if not found and listing.rule.min_shared > 1:
-            log.warning("%r has no neighbours with enough evidence; --rare lists any.", word)
+            log.warning(
+                "%r has no neighbours with enough evidence; %s lists any.",
+                word,
+                Option("rare", True),
+            )
         return found
 
     def _too_rare(self, word: str, seen: int) -> str:
@@ -243,7 +247,7 @@ class Thesaurus:
         commoner = ", ".join(f"{x!r} ({count:,})" for x, count in near if count > seen)
         return (
             f"{word!r} has a frequency of {seen}, too low for trustworthy neighbours; "
-            f"--rare lists them anyway.{f' Commoner spellings: {commoner}.' * bool(commoner)}"
+            f"{Option('rare', True)} lists them anyway.{f' Commoner spellings: {commoner}.' * bool(commoner)}"
         )
 
     def compare(self, first: str, second: str, n: int = 10) -> Contrast:
@@ -276,7 +280,10 @@ class Thesaurus:
         found = profiles.collocates(self._usage, self._row(word), self._at_most(n), min_count)
         if not found and min_count > 1:
             log.warning(
-                "%r has no collocate seen %d times; try a lower --min-count.", word, min_count
+                "%r has no collocate seen %d times; try a lower %s.",
+                word,
+                min_count,
+                Option("min_count"),
             )
         return found
 

@@ -8,7 +8,7 @@ import numpy as np
 from logdice.compiled import Array
 from logdice.counts import BOUNDARY, Pairs, sample_sentences
 from logdice.parallel import one_blas_thread
-from simtag.formats.base import Jobs
+from simtag.formats.reading import Jobs
 from simtag.raw import counting
 from simtag.raw.counting import CAPITALISED, INSIDE, SEEN, Counts
 from simtag.raw.recutting import recut

@@ -118,18 +118,19 @@ def is_archive(path: str) -> bool:
 
 def _too_large(path: str) -> SimtagError:
     limit = limits.UNPACKED_BYTES // 10**9
-    return SimtagError(f"{path}: unpacks to more than the limit of {limit} GB; get a new copy")
+    return SimtagError(f"unpacks to more than the limit of {limit} GB; get a new copy", file=path)
 
 
 @contextmanager
 def _open(path: str, kind: str) -> Iterator[IO[bytes]]:
     if path != "-" and not os.path.exists(path):
-        raise SimtagError(f"{path}: no such {kind} file; check the name")
+        raise SimtagError(f"no such {kind} file; check the name", file=path)
     with open_bytes(path) as stream:
         start = stream.read(50)
         if not begins_archive(start):
             raise SimtagError(
-                f"{path}: not a simtag {kind} file; check the name and the order of the arguments"
+                f"not a simtag {kind} file; check the name and the order of the arguments",
+                file=path,
             )
         if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
             yield stream
@@ -163,16 +164,18 @@ def load(
         text = archive.read(MANIFEST)
         manifest = json.loads(text)
         if "simtag" not in manifest:
-            raise SimtagError(f"{name}: not a simtag {wanted} file; check the name")
+            raise SimtagError(f"not a simtag {wanted} file; check the name", file=name)
         if manifest["format_version"] > FORMAT_VERSION:
             raise SimtagError(
-                f"{name}: made by a newer simtag (format {manifest['format_version']}, "
-                f"where this one reads up to {FORMAT_VERSION}); upgrade simtag"
+                f"made by a newer simtag (format {manifest['format_version']}, where this one "
+                f"reads up to {FORMAT_VERSION}); upgrade simtag",
+                file=name,
             )
         if manifest["simtag"] not in builders:
             raise SimtagError(
-                f"{name}: this is a {manifest['simtag']}, where a {wanted} is expected; "
-                "check the order of the arguments"
+                f"this is a {manifest['simtag']}, where a {wanted} is expected; check the order "
+                "of the arguments",
+                file=name,
             )
 
         @cache

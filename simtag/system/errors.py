@@ -1,29 +1,16 @@
-"""The one exception for problems that the user can put right, and the channel for notices.
-
-Messages are written with the command line's flags. A caller in Python reads keywords instead.
-"""
+"""The one exception for problems that the user can put right, and the channel for notices."""
 
 import logging
 import re
-from collections.abc import Collection, Iterator
+import shlex
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
 
-# The keywords of the public functions, each with its choices. `keywords.spelled_out` adds them.
-KEYWORDS: dict[str, Collection[Any]] = {}
-SWITCH = (False, True)  # The choices of a flag that takes no value.
-
-_RENAMED = {"from": "format", "o": "output"}
+_FLAGS = {"format": "--from", "output": "-o", "n": "-n"}  # The others follow from their keywords.
 # What a terminal would obey, what reorders a line, and the bytes of a name that is not UTF-8.
 _CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_QUOTED = r"""'[^']*'(?!\w)|"[^"]*"(?!\w)"""
-# Users' own text stands in the place that opens a message, or in quotation marks.
-_FLAG = re.compile(
-    rf"""^(?!--?[a-z-]+[ ])[^;]*?:[ ] | (?<!\w)(?:{_QUOTED})
-    | (?P<example>as[ ]in[ ])? (?<![^\s(]) (?P<flag>--[a-z][a-z-]*|-[a-z]) (?![\w=/-]|\.\w)
-      (?: [ ] (?!--) (?P<value>{_QUOTED}|\S+?) (?=(?P<end>[,;:.)]*)(?:[ ]|$)) )?""",
-    re.VERBOSE,
-)
 _on_command_line = False
 
 
@@ -39,7 +26,7 @@ def json_printable(text: str) -> str:
 
 @contextmanager
 def naming_flags() -> Iterator[None]:
-    """Messages keep their flags while a command runs."""
+    """While a command runs, messages name options as flags, and not as Python's keywords."""
     global _on_command_line
     before, _on_command_line = _on_command_line, True
     try:
@@ -48,35 +35,62 @@ def naming_flags() -> Iterator[None]:
         _on_command_line = before
 
 
-def _as_keyword(match: re.Match[str]) -> str:
-    name = (match["flag"] or "").lstrip("-").replace("-", "_")
-    name = _RENAMED.get(name, name)
-    if name not in KEYWORDS:
-        return match[0]
-    start, value = f"{match['example'] or ''}{name}=", match["value"]
-    if KEYWORDS[name] is SWITCH:
-        return f"{start}True {value or ''}".rstrip()
-    if value is None:
-        return start
-    if re.fullmatch(rf"-?[\d.]+|[A-Z]+|None|{_QUOTED}", value):
-        return start + value
-    ends_clause = match["end"] or match.end() == len(match.string)
-    listed = value in map(str, KEYWORDS[name])
-    is_value = match["example"] or ends_clause or listed or not value.isalpha()
-    return f'{start}"{value}"' if is_value else f"{start} {value}"
+def flag(keyword: str) -> str:
+    return _FLAGS.get(keyword) or "--" + keyword.replace("_", "-")
 
 
-def _worded(message: str) -> str:
-    return printable(message if _on_command_line else _FLAG.sub(_as_keyword, message))
+@dataclass(frozen=True)
+class Option:
+    """An option in a message: `--tag-map a.tsv` in a command, and `tag_map="a.tsv"` in Python."""
+
+    keyword: str
+    value: object = None  # True for an option that takes no value.
+
+    def __str__(self) -> str:
+        if not _on_command_line:
+            shown = f'"{self.value}"' if isinstance(self.value, str) else self.value
+            return f"{self.keyword}={'' if shown is None else shown}"
+        if self.value is None or self.value is True:
+            return flag(self.keyword)
+        return f"{flag(self.keyword)} {_for_the_shell(str(self.value))}"
 
 
-def _word_notice(record: logging.LogRecord) -> bool:
-    record.msg, record.args = _worded(record.getMessage()), ()
+def _for_the_shell(value: str) -> str:
+    if re.fullmatch(r"[\w@%+=:,./-]+", value):
+        return value
+    return f'"{value}"' if sys.platform == "win32" else shlex.quote(value)
+
+
+class SimtagError(Exception):
+    """Bad input or options. The message names the place, the cause and the remedy.
+
+    Attributes:
+        file: The file that is at fault, or None.
+        place: Where in it: a line's number, a description such as an utterance's id, or None.
+        options: The options that the message names, each with a `keyword` and a `value`.
+    """
+
+    def __init__(
+        self, *problem: str | Option, file: object = None, place: int | str | None = None
+    ) -> None:
+        super().__init__(*problem)
+        self.file, self.place = None if file is None else str(file), place
+        self.options = [part for part in problem if isinstance(part, Option)]
+        self.problem = "".join(map(str, problem))
+
+    def __str__(self) -> str:
+        place = self.place if isinstance(self.place, str | None) else f"line {self.place}"
+        where = ", ".join(filter(None, [self.file, place]))
+        return printable(f"{where}: {self.problem}" if where else self.problem)
+
+
+def _make_printable(record: logging.LogRecord) -> bool:
+    record.msg, record.args = printable(record.getMessage()), ()
     return True
 
 
 log = logging.getLogger("simtag")
-log.addFilter(_word_notice)
+log.addFilter(_make_printable)
 
 
 @contextmanager
@@ -94,14 +108,3 @@ def notices_once() -> Iterator[None]:
         yield
     finally:
         log.removeFilter(is_new)
-
-
-class SimtagError(Exception):
-    """Bad input or options. The message names the place, the cause and the remedy."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(_worded(message))
-
-
-def error_at(name: str, line: int, problem: str) -> SimtagError:
-    return SimtagError(f"{name}, line {line}: {problem}")

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -14,7 +13,7 @@ import numpy as np
 import webencodings
 
 from simtag.system import limits
-from simtag.system.errors import SimtagError, error_at
+from simtag.system.errors import Option, SimtagError
 from simtag.system.packing import unpacked
 from simtag.system.paths import Paths, shown
 from simtag.system.walking import files_in
@@ -44,8 +43,8 @@ def open_bytes(path: str) -> Iterator[IO[bytes]]:
         raise
     except Exception as error:  # Each decompressor has exceptions of its own.
         if isinstance(error, OSError) and error.strerror:
-            raise SimtagError(f"{path}: cannot be read ({error.strerror})") from error
-        raise SimtagError(f"{path}: cut off or damaged ({error}); get a new copy") from error
+            raise SimtagError(f"cannot be read ({error.strerror})", file=path) from error
+        raise SimtagError(f"cut off or damaged ({error}); get a new copy", file=path) from error
 
 
 def _chunks(path: str, live: bool) -> Iterator[bytes]:
@@ -100,8 +99,9 @@ class Source:
         self.raw: Iterator[bytes] = chain([first], chunks if self.goes_on else list(chunks))
         if begins_archive(self.start):
             raise SimtagError(
-                f"{self.name}: this is a model or thesaurus, where text is expected; "
-                "check the order of the arguments"
+                "this is a model or thesaurus, where text is expected; check the order of the "
+                "arguments",
+                file=self.name,
             )
 
     @cached_property
@@ -131,7 +131,7 @@ class Source:
 
     def refuse_other_kinds(self) -> None:
         if kind := self.other_kind():
-            raise SimtagError(f"{self.name}: this is {kind}")
+            raise SimtagError(f"this is {kind}", file=self.name)
 
     def _as_utf8(self) -> Iterator[bytes]:
         if self.encoding.codec_info.name != "utf-8" or self.start[:1] in b"\xef\xfe\xff":
@@ -165,12 +165,12 @@ class Source:
 
     def _not_text(self, lines_in: int) -> SimtagError:
         setting = "cp1252" if self.path == "-" else f"{self.name}=cp1252"
-        setting = setting if re.fullmatch(r"[\w./\\:=-]+", setting) else f'"{setting}"'
-        return error_at(
-            self.name,
-            self.line + lines_in,
-            f"this is binary data, or text that is not {self.encoding.name}; "
-            f"if it is text, name its encoding, as in --encoding {setting}",
+        return SimtagError(
+            f"this is binary data, or text that is not {self.encoding.name}; if it is text, name "
+            "its encoding, as in ",
+            Option("encoding", setting),
+            file=self.name,
+            place=self.line + lines_in,
         )
 
     def blocks(self, cut: Callable[[bytes], int]) -> Iterator[Block]:
@@ -190,7 +190,12 @@ class Source:
             end = cut(data)
             held, size = [data[end:]], size - end
             if size > limits.LINE_BYTES:
-                raise error_at(self.name, line, "over 200 MB without a break; check --from")
+                raise SimtagError(
+                    "over 200 MB without a break; check ",
+                    Option("format"),
+                    file=self.name,
+                    place=line,
+                )
             # Waiting for a long remainder to grow by a share of itself keeps the work linear.
             retry_at = size * 5 // 4 if size > BLOCK_BYTES else 0
             if end:

@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import Any, ForwardRef, NamedTuple, TypeVar, cast, get_args
 
 from simtag.system import paths
-from simtag.system.errors import KEYWORDS, SWITCH, SimtagError
+from simtag.system.errors import Option, SimtagError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Group = TypeVar("Group", bound=Mapping[str, Any])
@@ -28,10 +28,6 @@ class About(NamedTuple):
     default: Any = None
     choices: Collection[Any] = ()
     flags: tuple[str, ...] | None = ()  # By default made from the name. None is for Python only.
-
-
-def flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 @cache
@@ -66,9 +62,11 @@ def check_choices(group: type, options: Mapping[str, Any]) -> None:
             if isinstance(choices, range) and not (
                 hasattr(item, "__index__") and int(item) in choices
             ):
-                raise SimtagError(f"{flag(name)} {item}: use {choices[0]} to {choices[-1]}")
+                raise SimtagError(Option(name, item), f": use {choices[0]} to {choices[-1]}")
             if choices and not isinstance(choices, range) and item not in choices:
-                raise SimtagError(f"{flag(name)} {item}: use one of {', '.join(map(str, choices))}")
+                raise SimtagError(
+                    Option(name, item), f": use one of {', '.join(map(str, choices))}"
+                )
 
 
 def unpacked(function: Callable[..., Any]) -> tuple[list[inspect.Parameter], dict[str, Any]]:
@@ -84,10 +82,6 @@ def spelled_out(function: Function) -> Function:
     named, options = unpacked(function)
     options = {name: (_resolved(kind), about) for name, (kind, about) in options.items()}
     known = {*options, *(parameter.name for parameter in named)}
-    abouts = {x.name: About("", default=x.default) for x in named}
-    for name, about in (abouts | {name: about for name, (_, about) in options.items()}).items():
-        choices = () if isinstance(about.choices, range) else about.choices
-        KEYWORDS[name] = SWITCH if about.default is False else choices or KEYWORDS.get(name, ())
 
     @wraps(function)
     def checked(*arguments: Any, **keywords: Any) -> Any:

@@ -40,7 +40,7 @@ def descriptor(path: PathLike | None) -> int | None:
         if not os.path.islink(path):
             return None
         path = os.path.join(folder, os.readlink(path))
-    raise SimtagError(f"{path}: is a link that leads back to itself; choose another output name")
+    raise SimtagError("is a link that leads back to itself; choose another output name", file=path)
 
 
 def is_stream(path: PathLike | None) -> bool:
@@ -70,7 +70,7 @@ def output_identity(path: PathLike | None) -> tuple[int, int] | None:
 
 
 def also_an_input(name: PathLike) -> SimtagError:
-    return SimtagError(f"{name}: this is also an input; choose another output name")
+    return SimtagError("this is also an input; choose another output name", file=name)
 
 
 def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
@@ -78,7 +78,7 @@ def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike | None])
     if output is not None and not is_stream(output):
         folder = os.path.dirname(os.path.realpath(output))
         if not os.path.isdir(folder) or os.path.isdir(output) or not os.path.basename(output):
-            raise SimtagError(f"{output}: cannot be written; name a file in a folder that exists")
+            raise SimtagError("cannot be written; name a file in a folder that exists", file=output)
     if written := output_identity(output):
         for path in files_in(path for path in inputs if path is not None):
             if identity(sys.stdin if path == "-" else path) == written:
@@ -126,7 +126,7 @@ def cannot_write(path: PathLike, error: OSError) -> SimtagError:
     remedy = "free some space" if error.errno == errno.ENOSPC else "choose another place"
     if isinstance(error, PermissionError) and os.path.isfile(path):
         remedy = "close it if it is open in another program, or choose another name"
-    return SimtagError(f"{path}: cannot be written ({error.strerror}); {remedy}")
+    return SimtagError(f"cannot be written ({error.strerror}); {remedy}", file=path)
 
 
 def _draft_name(target: str, unique: str) -> str:

@@ -50,7 +50,7 @@ def walk(folder: str, seen: set[str] | None = None) -> Iterator[Entry]:
             # Links come last, so that a file is known by its own name.
             items = sorted((x.is_symlink(), x.name, x.is_symlink() or x.is_file()) for x in found)
     except OSError as error:
-        raise SimtagError(f"{folder}: cannot be read ({error.strerror}); allow it") from error
+        raise SimtagError(f"cannot be read ({error.strerror}); allow it", file=folder) from error
     names = {name for _, name, _ in items}
     for linked, name, plain in items:
         if name.startswith("."):
@@ -72,7 +72,7 @@ def walk(folder: str, seen: set[str] | None = None) -> Iterator[Entry]:
 def is_folder(path: PathLike) -> bool:
     """Whether this input is a folder. It has to exist."""
     if path != "-" and not os.path.exists(path):
-        raise SimtagError(f"{path}: no such file or folder; check the name")
+        raise SimtagError("no such file or folder; check the name", file=path)
     return path != "-" and os.path.isdir(path)
 
 

@@ -10,10 +10,11 @@ import numpy as np
 from conllu import TokenList
 
 from logdice.compiled import Array
-from simtag.formats import conllu, corpus, passages
-from simtag.formats.base import Reading
+from simtag.formats import corpus, running_text
+from simtag.formats.files.outputs import replacing
+from simtag.formats.lines import conllu
 from simtag.formats.options import LayoutOptions
-from simtag.formats.outputs import replacing
+from simtag.formats.reading import Reading
 from simtag.methods.options import complete
 from simtag.morphology.export import export_lexicon
 from simtag.system import archive
@@ -158,7 +159,9 @@ class Tagger:
         """The sentences, the number of each one's text, and its number within that."""
         layout = Layout(**only(LayoutOptions, options))
         reading = Reading(layout=layout, tokenizer=self._pipeline.tokenizer)
-        batch, owners, _ = passages.cut_texts("the texts", texts, reading, range(1, len(texts) + 1))
+        batch, owners, _ = running_text.cut_texts(
+            "the texts", texts, reading, range(1, len(texts) + 1)
+        )
         numbers = np.arange(len(owners)) - np.searchsorted(owners, owners)
         return batch, owners, numbers
 

@@ -6,9 +6,10 @@ from typing import Unpack
 
 import numpy as np
 
-from simtag.formats import base
-from simtag.formats.base import CHOICES, MORPHOLOGY, Columns, Format, Reading, Writing
+from simtag.formats.columns import CHOICES, MORPHOLOGY, Columns, filled
+from simtag.formats.format import Format, Writing
 from simtag.formats.options import TextOptions
+from simtag.formats.reading import Reading
 from simtag.formats.tagset import is_universal
 from simtag.system.errors import log
 from simtag.system.keywords import spelled_out
@@ -62,7 +63,7 @@ def convert(
             missing = [_NAMES.get(x, x) for x in _contents(batch, columns) if x not in format.holds]
             missing += [f"all else in the {source.name} file"] * source.edits_copy
             lost[format.name] |= dict.fromkeys(missing)
-            columns = {name: base.filled(cells) for name, cells in columns.items()}
+            columns = {name: filled(cells) for name, cells in columns.items()}
         return {k: v for k, v in columns.items() if k == "tag" or k in format.holds}
 
     reading = replace(Reading.of(options), tags_if_any=True, live=True)
@@ -95,12 +96,12 @@ def _column_for(columns: Columns) -> str:
 
 
 def _contents(batch: Batch, columns: Columns) -> list[str]:
-    sections = batch.sections
-    documents = sections.documents if sections else {}
+    outline = batch.outline
+    documents = outline.documents if outline else {}
     found = {
         "multiwords": len(batch.multiwords.firsts) > 0,
         "spacing": batch.glued is not None and bool(batch.glued.any()),
-        "documents": bool(sections and sections.about) or sum(map(len, documents.values())) > 1,
+        "documents": bool(outline and outline.about) or sum(map(len, documents.values())) > 1,
         CHOICES: not batch.column(CHOICES).blank().all(),
     }
     filled = [name for name, cells in columns.items() if not cells.blank().all()]

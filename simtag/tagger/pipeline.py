@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import text
-from simtag.formats.base import MORPHOLOGY, Columns, Reading
+from simtag.formats.columns import MORPHOLOGY, Columns
+from simtag.formats.lines import text
+from simtag.formats.reading import Reading
 from simtag.formats.tagset import is_universal
 from simtag.methods.model import Model
 from simtag.morphology.model import Morphology
 from simtag.system import archive
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Block
 from simtag.system.keywords import as_tuple, check_choices, only
 from simtag.tagger.options import RequestOptions
@@ -60,7 +61,9 @@ class Pipeline:
         given["skip"] = as_tuple(given["skip"])
         check_choices(RequestOptions, given)
         if given["tagset"] and not {"upos", "feats"} <= set(self.columns) - set(given["skip"]):
-            raise SimtagError("--tagset epos needs UPOS and FEATS; train on CoNLL-U that has both")
+            raise SimtagError(
+                Option("tagset", "epos"), " needs UPOS and FEATS; train on CoNLL-U that has both"
+            )
         return Request(**given)
 
     def column_for(self, request: Request) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.parallel import one_blas_thread
-from simtag.formats.base import Columns
+from simtag.formats.columns import Columns
 from simtag.methods.model import Model, Prediction
 from simtag.methods.options import COLUMNS
 from simtag.morphology.epos import positional

@@ -7,7 +7,7 @@ import numpy as np
 
 from logdice.compiled import Array
 from logdice.parallel import one_blas_thread
-from simtag.formats.base import MORPHOLOGY
+from simtag.formats.columns import MORPHOLOGY
 from simtag.morphology.model import FINE
 from simtag.tagger.pipeline import Pipeline
 from simtag.text.batch import Batch

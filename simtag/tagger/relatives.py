@@ -13,7 +13,7 @@ from simtag.formats import corpus
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.methods.related.teacher import Teacher
 from simtag.raw.evidence import Evidence
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.text.batch import Batch
 
 MOST_WORDS = 200_000  # Of one relative; more teach little about another language.
@@ -85,8 +85,10 @@ class Relative:
         extra = Counter({tag: count for tag, count in theirs.items() if tag not in own}) or theirs
         examples = [", ".join(tag for tag, _ in x.most_common(4)) for x in (extra, mine)]
         raise SimtagError(
-            f"{self.name}: has another tagset, with {examples[0]} but without {examples[1]}; "
-            "join the two with --tag-map FILE, a table of old tag and new tag"
+            f"has another tagset, with {examples[0]} but without {examples[1]}; join the two with ",
+            Option("tag_map", "FILE"),
+            ", a table of old tag and new tag",
+            file=self.name,
         )
 
     def teacher(self, column: int, names: dict[str, str], evidence: Evidence) -> Teacher:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from simtag.formats import corpus
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.formats.wordlist import read_word_lists
 from simtag.raw.evidence import Evidence, RawText
 from simtag.raw.thesaurus import usage_of

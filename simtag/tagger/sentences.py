@@ -7,7 +7,7 @@ import numpy as np
 
 from logdice.parallel import map_slices, one_blas_thread
 from simtag.morphology.model import FINE
-from simtag.system.errors import SimtagError
+from simtag.system.texts import as_word_lists
 from simtag.tagger.pipeline import Pipeline
 from simtag.tagger.predicting import TAGS_ONLY
 from simtag.text.batch import Batch
@@ -17,9 +17,7 @@ _FEW_WORDS, _WORDS_AT_ONCE = 200, 50_000
 
 
 def tag_sentences(pipeline: Pipeline, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-    lists = list(sentences)
-    if str in map(type, lists):
-        raise SimtagError("tag_sentences takes lists of words; for a string, use tag")
+    lists = as_word_lists(sentences)
     words = sum(map(len, lists))
     if words < _FEW_WORDS and pipeline.model.name != "lstm":  # Too small for threads of any kind.
         return _tag_lists(pipeline, lists)

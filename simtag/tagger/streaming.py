@@ -11,11 +11,14 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from logdice.parallel import threads
 from simtag.features.cache import HUGE_BATCH
-from simtag.formats import destinations, folders, inputs, registry
-from simtag.formats.base import Columns, Format, Reading, Results, Writing
+from simtag.formats import inputs, registry
+from simtag.formats.columns import Columns
+from simtag.formats.files import destinations, folders
+from simtag.formats.files.outputs import replacing
+from simtag.formats.format import Format, Results, Writing
 from simtag.formats.inputs import Opened, Piece
-from simtag.formats.outputs import replacing
-from simtag.formats.sections import in_document
+from simtag.formats.outlines import in_document
+from simtag.formats.reading import Reading
 from simtag.system import progress
 from simtag.system.errors import SimtagError, log
 from simtag.system.paths import PathLike, Paths, listed
@@ -93,7 +96,7 @@ class Stream:
             assert format.write
             format.write(self._results(format, parts), stream, self.writing)
             if not self._words and output not in (None, "-"):
-                raise SimtagError(f"{named}: holds no words, so nothing was written; check it")
+                raise SimtagError("holds no words, so nothing was written; check it", file=named)
 
     def _write_each(self, output: PathLike) -> None:
         folder = destinations.Folder(output, self._paths)

@@ -12,17 +12,17 @@ from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import CLASSES, NO_RULE, Rules, universal_tags
 from simtag.formats import corpus as annotation
-from simtag.formats.base import CHOICES, OR
+from simtag.formats.columns import CHOICES, OR
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.formats.wordlist import like_annotation
-from simtag.methods.base import UNTAGGED, Training
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.methods.model import Model
 from simtag.methods.options import Options
-from simtag.methods.related.advice import Advice
+from simtag.methods.related.advice import RelativesAdvice
 from simtag.morphology.epos import basic_tokens
 from simtag.morphology.model import FINE, Morphology
 from simtag.raw.evidence import Evidence
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.keywords import changed
 from simtag.tagger import relatives
 from simtag.tagger.pipeline import Pipeline
@@ -119,7 +119,9 @@ def all_tags(
     fits = relatives.fitted(resources.related, (corpus, listed), offered)
     tags = sorted({*tagset(corpus, listed), *(tag for fit in fits for tag in fit.names.values())})
     if fits and len(tags) > CHAIN_TAGS:
-        raise SimtagError(f"--related takes up to {CHAIN_TAGS} tags; join some with --tag-map")
+        raise SimtagError(
+            Option("related"), f" takes up to {CHAIN_TAGS} tags; join some with ", Option("tag_map")
+        )
     return tags
 
 
@@ -154,7 +156,7 @@ def trusts(training: Training, say: bool = True) -> dict[str, float]:
     """How far each relative's tags hold for this language, from 0 to 1."""
     if not training.teachers:
         return {}
-    advice = Advice.of(training)
+    advice = RelativesAdvice.of(training)
     found: dict[str, float] = {}
     basis = f"its spelling and {advice.labelled:,} labels" if advice.labelled else "its spelling"
     for adviser, strength in zip(advice.advisers, advice.strengths, strict=True):
@@ -187,10 +189,17 @@ def train(
 ) -> Pipeline:
     """Any one of the corpus, word lists and relatives is enough. Models can share `evidence`."""
     if not len(corpus) and not len(resources.listed) and not resources.related:
-        raise SimtagError("nothing to learn from; give an annotated file, --lexicon or --related")
+        raise SimtagError(
+            "nothing to learn from; give an annotated file, ",
+            Option("lexicon"),
+            " or ",
+            Option("related"),
+        )
     if resources.related and options["method"] != "crf":
         raise SimtagError(
-            f"--related does not apply to {options['method']}; drop it, or use --method crf"
+            Option("related"),
+            f" does not apply to {options['method']}; drop it, or use ",
+            Option("method", "crf"),
         )
     corpus = annotation.without_strays(corpus, annotation.with_tags(corpus, options["tag_column"]))
     listed = like_annotation(corpus, resources.entries)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from logdice.lanes import copy
+from logdice.simd import copy
 from simtag.text.strings import SLACK, Strings, byte_array, offsets_of
 
 MAX_DIGITS = 19

@@ -24,7 +24,7 @@ class Multiwords(NamedTuple):
 NO_MULTIWORDS = Multiwords(np.empty(0, np.int64), np.empty(0, np.int64), Strings.repeat("", 0))
 
 
-class Sections(NamedTuple):
+class Outline(NamedTuple):
     """Documents and paragraphs, each known by the number of its first sentence.
 
     Sentences before the first of them go on with the last of the batch before.
@@ -35,15 +35,15 @@ class Sections(NamedTuple):
     about: dict[int, dict[str, str]]  # Of those paragraphs that have metadata.
 
     @classmethod
-    def chain(cls, parts: Sequence[tuple["Sections", int]]) -> "Sections":
-        """From sections, each with the number of sentences before its batch."""
+    def chain(cls, parts: Sequence[tuple["Outline", int]]) -> "Outline":
+        """From outlines, each with the number of sentences before its batch."""
         return cls(
             {first + shift: x for part, shift in parts for first, x in part.documents.items()},
             np.concatenate([part.paragraphs + shift for part, shift in parts]),
             {first + shift: x for part, shift in parts for first, x in part.about.items()},
         )
 
-    def select(self, sentences: Array) -> "Sections":
+    def select(self, sentences: Array) -> "Outline":
         """Each of these sentences stays in its document and its paragraph."""
 
         def runs(firsts: Array) -> list[tuple[int, int]]:
@@ -53,14 +53,14 @@ class Sections(NamedTuple):
             return list(zip(entries.tolist(), owners[entries].tolist(), strict=True))
 
         documents, paragraphs = runs(np.array(sorted(self.documents), int)), runs(self.paragraphs)
-        return Sections(
+        return Outline(
             {new: self.documents.get(old, {}) for new, old in documents},
             np.array([new for new, _ in paragraphs], np.int64),
             {new: self.about[old] for new, old in paragraphs if old in self.about},
         )
 
 
-NO_SECTIONS = Sections({}, np.empty(0, np.int64), {})
+NO_OUTLINE = Outline({}, np.empty(0, np.int64), {})
 
 
 @dataclass
@@ -80,7 +80,7 @@ class Batch:
     lines: Array | None = None
     # What the reader keeps, so that its format can be written back with nothing lost.
     original: Any = None
-    sections: Sections | None = None
+    outline: Outline | None = None
     # What the reader understood, for `info`: the tiers or markers that it used.
     understood: dict[str, str] = field(default_factory=dict)
 
@@ -97,7 +97,7 @@ class Batch:
         shifted = list(zip(batches, offsets_of(sizes).tolist(), strict=False))
         names: dict[str, int] = {}
         sentences = offsets_of([len(batch.offsets) - 1 for batch in batches]).tolist()
-        sections = [(x.sections, n) for x, n in zip(batches, sentences, strict=False) if x.sections]
+        outline = [(x.outline, n) for x, n in zip(batches, sentences, strict=False) if x.outline]
         spaced = any(batch.glued is not None and batch.glued.any() for batch in batches)
 
         def joined(arrays: list[Array | None], dtype: Any) -> Array:
@@ -127,7 +127,7 @@ class Batch:
             list(names),
             files,
             joined([batch.lines for batch in batches], np.int64),
-            sections=Sections.chain(sections) if sections else None,
+            outline=Outline.chain(outline) if outline else None,
             understood={k: v for batch in batches for k, v in batch.understood.items()},
         )
 
@@ -164,7 +164,7 @@ class Batch:
             self.names,
             None if self.files is None else self.files[keep],
             None if self.lines is None else self.lines[keep],
-            sections=self.sections and self.sections.select(sentences),
+            outline=self.outline and self.outline.select(sentences),
             understood=self.understood,
         )
 

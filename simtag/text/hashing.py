@@ -6,7 +6,7 @@ Saved models hold these hashes, so the functions here are part of the file forma
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from logdice.lanes import prefetch
+from logdice.simd import prefetch
 
 ABSENT = 0  # No hash has this value.
 _AHEAD = 12  # Keys whose slots are on their way from memory.

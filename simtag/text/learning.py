@@ -12,6 +12,7 @@ from simtag.text import characters as c
 from simtag.text.atoms import NEW_LINE, Atoms, find_atoms
 from simtag.text.batch import Batch
 from simtag.text.boundaries import FEATURES
+from simtag.text.hard_wraps import hyphenated_pairs
 from simtag.text.hashing import Index
 from simtag.text.multiword import Expander
 from simtag.text.orthography import learn_spelling
@@ -21,7 +22,6 @@ from simtag.text.segmenting.units import FIXED, Scope, find_units, joined
 from simtag.text.spelling import STANDARD, Spelling
 from simtag.text.strings import Strings, byte_array
 from simtag.text.tokenizer import Tokenizer
-from simtag.text.wrapping import hyphenated_pairs
 
 MAX_WORDS = 200_000  # More annotation takes longer and teaches little more.
 MAX_RAW_BYTES = 4_000_000  # The same for the raw text that a segmenter counts.

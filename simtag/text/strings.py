@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from logdice.lanes import copy
+from logdice.simd import copy
 from simtag.text.hashing import Index, hash_bytes
 
 NEWLINE = ord("\n")

@@ -8,10 +8,10 @@ import numpy as np
 
 from logdice.compiled import Array, kernel
 from simtag.system.archive import checked
-from simtag.text import boundaries, letters, wrapping
+from simtag.text import boundaries, hard_wraps, letters
 from simtag.text import characters as c
 from simtag.text.atoms import NEW_LINE, NEW_PARAGRAPH, Atoms, find_atoms
-from simtag.text.batch import Batch, Sections
+from simtag.text.batch import Batch, Outline
 from simtag.text.hashing import Index
 from simtag.text.multiword import Expander
 from simtag.text.rules import INSIDE, SENTENCE
@@ -121,15 +121,15 @@ class Tokenizer:
             symbol = atoms.entries & c.ALPHANUMERIC == 0
             marks[1:] = np.maximum(marks[1:], symbol[1:] | symbol[:-1])
         starts, ends, glued, offsets, paragraphs = _group(atoms, marks, layout.paragraph_gap)
-        sections = Sections({}, paragraphs, {})
-        return Batch(Strings(data, starts, ends), offsets, glued=glued, sections=sections)
+        outline = Outline({}, paragraphs, {})
+        return Batch(Strings(data, starts, ends), offsets, glued=glued, outline=outline)
 
     def unwrapped_tokens(self, data: Array, layout: Layout) -> tuple[Batch, Strings]:
         """The tokens, whole even where a wrapped line breaks them, and their spans in `data`."""
         if not layout.wrapped or layout.tokenized:
             batch = self.tokens(data, layout)
             return batch, batch.words
-        joined, places = wrapping.unwrapped(data, self.table, self._hyphenated.slots)
+        joined, places = hard_wraps.unwrapped(data, self.table, self._hyphenated.slots)
         batch = self.tokens(joined, layout)
         return batch, Strings(data, places[batch.words.starts], places[batch.words.ends - 1] + 1)
 

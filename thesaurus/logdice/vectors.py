@@ -5,8 +5,8 @@ from scipy import sparse
 
 from logdice.compiled import Array, kernel
 from logdice.counts import Pairs
-from logdice.lanes import LANES, add_scaled, prefetch, spread, store
 from logdice.parallel import map_slices
+from logdice.simd import SIMD_WIDTH, add_scaled, prefetch, spread, store
 from logdice.similarity import following_counts
 
 DIMENSIONS = 64
@@ -27,10 +27,12 @@ def _times(matrix: sparse.csr_array, dense: Array) -> Array:
     """A sparse product on all cores."""
     width, product = (
         dense.shape[1],
-        np.empty((matrix.shape[0], dense.shape[1] + -dense.shape[1] % LANES), np.float32),
+        np.empty((matrix.shape[0], dense.shape[1] + -dense.shape[1] % SIMD_WIDTH), np.float32),
     )
     dense = np.ascontiguousarray(dense, np.float32)
-    dense = dense if width == product.shape[1] else np.pad(dense, ((0, 0), (0, -width % LANES)))
+    dense = (
+        dense if width == product.shape[1] else np.pad(dense, ((0, 0), (0, -width % SIMD_WIDTH)))
+    )
     entries = (
         matrix.indptr.astype(np.int64),
         matrix.indices.astype(np.int32, copy=False),
@@ -49,11 +51,11 @@ def _multiply(
 ) -> None:
     width, target, source = dense.shape[1], product.reshape(-1), dense.reshape(-1)
     for row in range(start, end):
-        for at in range(row * width, (row + 1) * width, LANES):
-            store(target, at, LANES, spread(0))
+        for at in range(row * width, (row + 1) * width, SIMD_WIDTH):
+            store(target, at, SIMD_WIDTH, spread(0))
         for k in range(first[row], first[row + 1]):
             coming = np.int64(columns[min(k + _AHEAD, len(columns) - 1)]) * width
-            for at in range(coming, coming + width, LANES):
+            for at in range(coming, coming + width, SIMD_WIDTH):
                 prefetch(source, at)
             add_scaled(target, row * width, source, np.int64(columns[k]) * width, width, values[k])
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from simtag.formats import pending
+from simtag.formats.lines import journal
 from simtag.system.errors import SimtagError
 
 HOST = "127.0.0.1"
@@ -18,7 +18,7 @@ HOST = "127.0.0.1"
 def _private_folder(path: str) -> Path:
     """Beside the labels, where writing is known to work. Each account has its own."""
     account = os.getuid() if hasattr(os, "getuid") else os.environ.get("USERNAME", "")
-    folder = pending.side_folder(path) / f"private-{account}"
+    folder = journal.side_folder(path) / f"private-{account}"
     folder.mkdir(0o700, exist_ok=True)  # Windows honours this mode for folders, not for files.
     if os.name == "posix" and folder.stat().st_mode & 0o077:  # As in a copy, whose secret is out.
         (folder / "address.json").unlink(missing_ok=True)
@@ -50,7 +50,7 @@ class Address:
         """Port 0 is that of the last run if it is free, or else any."""
         folder, place = _private_folder(path), os.path.realpath(path)
         # A copy of the folder must not answer to the tabs of the original.
-        last: dict[str, Any] = next(pending.records(folder / "address.json"), {})
+        last: dict[str, Any] = next(journal.records(folder / "address.json"), {})
         last = last if last.get("place") == place else {}
         self.secret: str = last.get("secret") or secrets.token_hex(16)
         self.listener = _listen(port, last.get("port", 0))

@@ -13,9 +13,11 @@ from filelock import FileLock, Timeout
 from logdice.compiled import Array
 from simtag.annotation.serving import offering
 from simtag.annotation.serving.saving import LineFile
-from simtag.formats import conllu, corpus, inputs, pending
-from simtag.formats.base import Reading, Writing
-from simtag.formats.conllu.reading import in_misc
+from simtag.formats import corpus, inputs
+from simtag.formats.format import Writing
+from simtag.formats.lines import conllu, journal
+from simtag.formats.lines.conllu.reading import in_misc
+from simtag.formats.reading import Reading
 from simtag.formats.tagset import is_universal
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
@@ -51,8 +53,8 @@ def _place_for(file: str, reading: Reading) -> str:
     """Plain CoNLL-U is filled in where it is. Anything else is copied to CoNLL-U first."""
     if not os.path.isfile(file):
         if file != "-" and not os.path.exists(file):
-            raise SimtagError(f"{file}: no such file or folder; check the name")
-        raise SimtagError(f"{file}: name the CoNLL-U file for the labels with -o")
+            raise SimtagError("no such file or folder; check the name", file=file)
+        raise SimtagError("name the CoNLL-U file for the labels with -o", file=file)
     packed, own_format = file.lower().endswith(COMPRESSED), _is_conllu(file, reading)
     if own_format and not (packed or reading.encodings or reading.tag_map):
         return file
@@ -64,9 +66,9 @@ def _place_for(file: str, reading: Reading) -> str:
 def _check_place(path: str) -> None:
     exists, folder = os.path.exists(path), os.path.dirname(os.path.realpath(path))
     if is_stream(path) or not all(os.access(x, os.W_OK) for x in [folder] + [path] * exists):
-        raise SimtagError(f"{path}: cannot be written; name a file for the labels with -o")
+        raise SimtagError("cannot be written; name a file for the labels with -o", file=path)
     if not exists and extension(path) not in ("", ".conll", *conllu.FORMAT.endings):
-        raise SimtagError(f"{path}: labels are kept as CoNLL-U; name a file that ends in .conllu")
+        raise SimtagError("labels are kept as CoNLL-U; name a file that ends in .conllu", file=path)
 
 
 class Document:
@@ -88,7 +90,7 @@ class Document:
             refuse_overwrite(self.path, [file])
         _check_place(self.path)
         source = None if in_place else inputs.read_whole(file, reading)
-        self.folder = pending.side_folder(self.path)
+        self.folder = journal.side_folder(self.path)
         with ExitStack() as held:
             held.callback(self._lock().release)
             if source is not None and not os.path.exists(self.path):
@@ -97,10 +99,10 @@ class Document:
             held.callback(self._file.close)
             self.text = conllu.parse(self.path, Block(self._file.original, 1))
             if not len(self.text):
-                raise SimtagError(f"{self.path}: holds no words; check the file")
+                raise SimtagError("holds no words; check the file", file=self.path)
             if source is not None and _letters(source) != _letters(self.text):
                 raise SimtagError(
-                    f"{self.path}: holds another text than {file}; name a new file with -o"
+                    f"holds another text than {file}; name a new file with -o", file=self.path
                 )
             self._choose_tags(tags, column, further_tags or [])
             self.close = held.pop_all().close
@@ -115,12 +117,12 @@ class Document:
             lock.acquire()
         except Timeout:
             raise SimtagError(
-                f"{self.path}: is open in another simtag annotate; use that one"
+                "is open in another simtag annotate; use that one", file=self.path
             ) from None
         remove_drafts(self.path)
         if not os.path.exists(self.path):  # What was kept is of a file that is gone.
-            for journal in self.folder.glob("*.jsonl"):
-                journal.unlink()
+            for stale in self.folder.glob("*.jsonl"):
+                stale.unlink()
         return lock
 
     def _copy(self, file: str, reading: Reading, source: Batch, column: str | None) -> None:
@@ -152,11 +154,12 @@ class Document:
             known = sorted({*known, *further})
         self.offered = offering.offered(given, known, self.column)
         if not self.offered:
-            raise SimtagError(f"{self.path}: has no XPOS tags yet; name yours with --tags")
+            raise SimtagError("has no XPOS tags yet; name yours with --tags", file=self.path)
         if len(self.offered) > CHAIN_TAGS:
             raise SimtagError(
-                f"{self.path}: the page takes up to {CHAIN_TAGS} tags; "
-                "make them coarser with --tag-map, or use suggest"
+                f"the page takes up to {CHAIN_TAGS} tags; make them coarser with --tag-map, or "
+                "use suggest",
+                file=self.path,
             )
         self.names = [NO_TAG, *self.offered]
         self._first = np.array([self.names.index(x) for x in distinct.tolist()], np.uint8)[numbers]
@@ -170,7 +173,7 @@ class Document:
             )
 
     def recall(self, topic: str) -> dict[str, Any]:
-        return next(pending.records(self.folder / f"{topic}.jsonl"), {})
+        return next(journal.records(self.folder / f"{topic}.jsonl"), {})
 
     def remember(self, topic: str, facts: dict[str, Any]) -> None:
         """For the next run. Nothing that matters is lost if it does not arrive."""

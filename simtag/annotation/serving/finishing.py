@@ -6,8 +6,9 @@ import threading
 from simtag.annotation.serving.adviser import Material
 from simtag.annotation.serving.document import NO_TAG, Document
 from simtag.annotation.serving.offering import COLUMNS
-from simtag.formats import conllu, corpus
-from simtag.formats.base import Writing
+from simtag.formats import corpus
+from simtag.formats.format import Writing
+from simtag.formats.lines import conllu
 from simtag.system import archive
 from simtag.system.errors import SimtagError
 from simtag.tagger import training

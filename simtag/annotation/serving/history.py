@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from simtag.annotation.serving.document import Document
 from simtag.annotation.serving.saving import append_record
-from simtag.formats import pending
+from simtag.formats.lines import journal
 
 # ASK takes back a SKIP. KEEP settles a doubt of the review, with the old tag or a new one.
 LABEL, SKIP, ASK, KEEP, UNDO, REDO = "label", "skip", "ask", "keep", "undo", "redo"
@@ -37,7 +37,7 @@ class History:
         self.skipped: dict[int, None] = {}  # Oldest first.
         self.kept: dict[int, str] = {}
         words = document.text.words
-        for record in pending.records(self._path):
+        for record in journal.records(self._path):
             step = Step(*record)
             # After the text was edited, a position may be another word's.
             changes = [Change(*change) for change in step.changes]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.formats.tables.lists import read_tagset
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.system.errors import SimtagError

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from simtag.formats import pending
-from simtag.formats.base import Reading
+from simtag.formats.lines import journal
+from simtag.formats.reading import Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
 from simtag.system.paths import split_name
@@ -36,16 +36,16 @@ class LineFile:
     """Lines count from 1. Every byte outside the changed lines stays, a byte-order mark too."""
 
     def __init__(self, path: str) -> None:
-        self.path, self._journal = path, pending.journal(path)
+        self.path, self._journal = path, journal.journal(path)
         # Drafts are made in the side folder, so that a kill leaves none among the user's files.
         self._drafts = self._journal.with_name("draft" + split_name(path)[2])
         remove_drafts(self._drafts)
         self.problem: str | None = None  # Why the file itself lags behind its journal.
         self._stamp = self._current_stamp()
-        left, source = pending.edits(path), Reading().open(path)
+        left, source = journal.edits(path), Reading().open(path)
         self._mark = next((mark for mark in _MARKS if source.start.startswith(mark)), b"")
         whole = Block(b"".join(block.data for block in source.blocks(len)), 1)
-        self.original = pending.applied(whole, left).data
+        self.original = journal.applied(whole, left).data
         breaks = np.flatnonzero(np.frombuffer(self.original, np.uint8) == ord("\n"))
         self._breaks = np.concatenate([[-1], breaks, [len(self.original)]])
         self._changed: dict[int, str] = {}
@@ -65,7 +65,7 @@ class LineFile:
     def _refuse_if_edited(self) -> None:
         if self._current_stamp() != self._stamp:
             raise SimtagError(
-                f"{self.path}: was changed by another program; restart simtag annotate"
+                "was changed by another program; restart simtag annotate", file=self.path
             )
 
     def first_version(self, line: int) -> str:
@@ -78,7 +78,7 @@ class LineFile:
             if not self._writing.locked():
                 self._refuse_if_edited()
             edits = [
-                pending.Edit(line, self._changed.get(line) or self.first_version(line), new)
+                journal.LineEdit(line, self._changed.get(line) or self.first_version(line), new)
                 for line, new in lines.items()
             ]
             try:

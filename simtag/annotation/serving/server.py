@@ -16,7 +16,7 @@ from simtag.annotation.serving.adviser import Material
 from simtag.annotation.serving.document import Document
 from simtag.annotation.serving.session import Session
 from simtag.formats import corpus
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.methods.options import complete
 from simtag.system.errors import SimtagError
 from simtag.system.paths import Paths

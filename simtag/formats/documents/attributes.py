@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from simtag.formats.base import Columns
+from simtag.formats.columns import Columns
 from simtag.formats.outline import Outline, unbroken
 from simtag.text.strings import Strings, starts_with
 

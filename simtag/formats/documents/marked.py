@@ -6,17 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import Reading, check_token_lengths
 from simtag.formats.documents import attributes
-from simtag.formats.documents.prose import (
-    SPACE,
-    Piece,
-    Prose,
-    prose_of,
-    words_of,
-)
+from simtag.formats.documents.prose import SPACE, Piece, Prose, prose_of, words_of
 from simtag.formats.field.interlinear import NO_TAGS
 from simtag.formats.outline import OPEN, Outline
+from simtag.formats.reading import Reading, check_token_lengths
 from simtag.text.batch import Batch
 from simtag.text.strings import NEWLINE, Strings, ranges
 

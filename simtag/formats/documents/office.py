@@ -12,7 +12,6 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import markup
-from simtag.formats.base import CERTAIN, UNLIKE, Format, Jobs, Reading
 from simtag.formats.documents import pieces
 from simtag.formats.documents.prose import (
     ASIDE,
@@ -28,7 +27,9 @@ from simtag.formats.documents.prose import (
     prose_of,
     roles_by_name,
 )
+from simtag.formats.format import CERTAIN, UNLIKE, Format
 from simtag.formats.outline import Outline
+from simtag.formats.reading import Jobs, Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import BLOCK_BYTES, Source
 
@@ -143,7 +144,7 @@ def _title(archive: ZipFile, part: str) -> dict[str, str]:
 def word_pieces(name: str, archive: ZipFile) -> Iterator[Piece]:
     main = next(iter(_related(archive, "", "officeDocument")), "word/document.xml")
     if not main.startswith("word/") or main not in archive.namelist():
-        raise SimtagError(f"{name}: this zip file is no Word document; save it as .docx or .txt")
+        raise SimtagError("this zip file is no Word document; save it as .docx or .txt", file=name)
     notes = _related(archive, main, "(foot|end)notes") or [
         part for part in ("word/footnotes.xml", "word/endnotes.xml") if part in archive.namelist()
     ]
@@ -154,9 +155,9 @@ def word_pieces(name: str, archive: ZipFile) -> Iterator[Piece]:
 
 def writer_pieces(name: str, archive: ZipFile) -> Iterator[Piece]:
     if "content.xml" not in archive.namelist():
-        raise SimtagError(f"{name}: this zip file is no Writer document; save it as .odt or .txt")
+        raise SimtagError("this zip file is no Writer document; save it as .odt or .txt", file=name)
     if len(_small_part(archive, "META-INF/manifest.xml").named("encryption-data")):
-        raise SimtagError(f"{name}: this document has a password; save a copy without one")
+        raise SimtagError("this document has a password; save a copy without one", file=name)
     chunks = _chunks(archive, "content.xml")
     return pieces.pieces(f"{name} (content.xml)", chunks, partial(_writer_roles, []))
 
@@ -169,8 +170,8 @@ def _jobs(name: str, found: Iterable[Piece], document: dict[str, str], reading: 
 def _read_word(source: Source, reading: Reading) -> Jobs:
     if source.start.startswith(b"\xd0\xcf\x11\xe0"):
         raise SimtagError(
-            f"{source.name}: this is an old Word file, or has a password; "
-            "save it as .docx without one"
+            "this is an old Word file, or has a password; save it as .docx without one",
+            file=source.name,
         )
     with markup.open_zip(source) as archive:
         document = _title(archive, "docProps/core.xml")

@@ -13,7 +13,7 @@ from simtag.formats import markup
 from simtag.formats.documents.prose import Piece, number_paragraphs
 from simtag.formats.outline import CLOSE, Outline
 from simtag.system import limits
-from simtag.system.errors import SimtagError, error_at
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import BLOCK_BYTES, Source
 from simtag.text.strings import NEWLINE
 
@@ -30,8 +30,9 @@ def speller(name: str, declared: dict[str, str | None]) -> Callable[[str], str]:
             return spell(re.sub("<[^<>]*>", "", content))
         if entity in declared or not (entity.startswith("#") or f"{entity};" in html5):
             raise SimtagError(
-                f"{name}: the entity {match[0]!r} points outside the file, where simtag never "
-                "reads; put its text in its place"
+                f"the entity {match[0]!r} points outside the file, where simtag never reads; put "
+                "its text in its place",
+                file=name,
             )
         return html.unescape(match[0])
 
@@ -84,7 +85,12 @@ def pieces(
             held.append(bytes(outline.xml[end:]))
             size = sum(map(len, held))
         if size > limits.LINE_BYTES:
-            raise error_at(name, line, "over 200 MB without the end of a paragraph; check --from")
+            raise SimtagError(
+                "over 200 MB without the end of a paragraph; check ",
+                Option("format"),
+                file=name,
+                place=line,
+            )
         enough = max(BLOCK_BYTES, 2 * size)  # Doubling keeps the work linear.
 
 

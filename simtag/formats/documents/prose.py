@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from simtag.formats import text
-from simtag.formats.base import Reading
+from simtag.formats.lines import text
 from simtag.formats.outline import CLOSE, EMPTY, OPEN, REFERENCE, Items, Outline, unbroken
+from simtag.formats.reading import Reading
 from simtag.system.files import Block
-from simtag.text.batch import Batch, Sections
+from simtag.text.batch import Batch
+from simtag.text.batch import Outline as Sections
 from simtag.text.strings import Strings
 
 # Roles are bits. An element without any is inline markup, which does not even split a word.
@@ -113,7 +114,7 @@ def plain_batch(
     batch, openers = words_of(name, 1, prose, reading)
     firsts = np.flatnonzero(np.diff(np.searchsorted(prose.starts, openers, "right"), prepend=-1))
     documents = {0: document} if document is not None and len(batch) else {}
-    return replace(batch, sections=Sections(documents, firsts, {}), original=None)
+    return replace(batch, outline=Sections(documents, firsts, {}), original=None)
 
 
 @kernel

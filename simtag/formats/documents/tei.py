@@ -9,7 +9,6 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import markup
-from simtag.formats.base import CERTAIN, LIKELY, UNLIKE, Format, Jobs, Reading, most
 from simtag.formats.documents import attributes, marked, pieces, wrapping
 from simtag.formats.documents.prose import (
     ASIDE,
@@ -26,9 +25,12 @@ from simtag.formats.documents.prose import (
     roles_by_name,
 )
 from simtag.formats.field import copies
+from simtag.formats.format import CERTAIN, LIKELY, UNLIKE, Format, most
 from simtag.formats.outline import CLOSE, OPEN, REFERENCE, Outline
+from simtag.formats.reading import Jobs, Reading
 from simtag.system.files import Source
-from simtag.text.batch import Batch, Sections
+from simtag.text.batch import Batch
+from simtag.text.batch import Outline as Sections
 
 _ROOTS = "TEI TEI.2 teiCorpus teiCorpus.2"
 _HEADERS = "teiHeader header cesHeader metadata meta"
@@ -169,7 +171,7 @@ def _sections(piece: Piece, prose: Prose, owners: Array, is_tei: bool) -> Sectio
 def _parse(name: str, piece: Piece, reading: Reading, is_tei: bool) -> Batch:
     prose, batch, owners = marked.read(name, piece, reading)
     original = batch.original and wrapping.original(batch.original)
-    return replace(batch, sections=_sections(piece, prose, owners, is_tei), original=original)
+    return replace(batch, outline=_sections(piece, prose, owners, is_tei), original=original)
 
 
 def _is_tei(source: Source) -> bool:

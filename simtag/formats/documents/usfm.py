@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from simtag.formats import passages
-from simtag.formats.base import CERTAIN, UNLIKE, Format, Jobs, Reading
-from simtag.formats.passages import Passage
+from simtag.formats import running_text
+from simtag.formats.format import CERTAIN, UNLIKE, Format
+from simtag.formats.reading import Jobs, Reading
+from simtag.formats.running_text import Passage
 from simtag.system.files import Source
 
 # Markers, without their levels' digits.
@@ -103,7 +104,7 @@ def passages_of(source: Source) -> Iterator[Passage]:
 
 
 def read(source: Source, reading: Reading) -> Jobs:
-    return passages.jobs(source.name, passages_of(source), reading)
+    return running_text.jobs(source.name, passages_of(source), reading)
 
 
 def _recognise(source: Source, reading: Reading) -> int:

@@ -7,7 +7,6 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import markup
-from simtag.formats.base import CERTAIN, LIKELY, UNLIKE, Format, Jobs, Reading
 from simtag.formats.documents import pieces
 from simtag.formats.documents.prose import (
     ASIDE,
@@ -22,7 +21,9 @@ from simtag.formats.documents.prose import (
     prose_of,
     roles_by_name,
 )
+from simtag.formats.format import CERTAIN, LIKELY, UNLIKE, Format
 from simtag.formats.outline import Outline
+from simtag.formats.reading import Jobs, Reading
 from simtag.system import limits
 from simtag.system.errors import SimtagError
 from simtag.system.files import BLOCK_BYTES, Source
@@ -85,7 +86,7 @@ def _as_xml(name: str, page: bytes) -> bytes:
 
     # Old pages open a font on every line and never close it, which nests past lxml's limit.
     if (xml := attempt(page)) is None and (xml := attempt(_STYLING.sub(b"", page))) is None:
-        raise SimtagError(f"{name}: its elements nest past the limit; save the page as text")
+        raise SimtagError("its elements nest past the limit; save the page as text", file=name)
     return xml
 
 

@@ -13,10 +13,13 @@ from functools import partial
 from typing import NamedTuple
 
 from logdice.parallel import threads
-from simtag.formats import markup, passages, vertical
-from simtag.formats.base import CERTAIN, UNLIKE, Format, Jobs, Reading, most, whole_lines
+from simtag.formats import markup, running_text
 from simtag.formats.documents import wikitext
-from simtag.formats.passages import Passage
+from simtag.formats.format import CERTAIN, UNLIKE, Format, most
+from simtag.formats.lines import vertical
+from simtag.formats.lines.breaks import whole_lines
+from simtag.formats.reading import Jobs, Reading
+from simtag.formats.running_text import Passage
 from simtag.system.files import BLOCK_BYTES, Source
 from simtag.system.paths import extension
 from simtag.text.batch import Batch
@@ -114,7 +117,7 @@ def _parse(
         for article, paragraphs in zip(some, strip([x.wikitext for x in some]), strict=True)
         for number, paragraph in enumerate(paragraphs)
     ]
-    return passages.cut(name, found, reading).batch
+    return running_text.cut(name, found, reading).batch
 
 
 def _read_dump(source: Source, reading: Reading) -> Jobs:
@@ -176,6 +179,6 @@ EXTRACTED = Format(
     "wikiextractor",
     (),
     "[WikiExtractor's output](documents.md#wikipedia)",
-    lambda source, reading: passages.jobs(source.name, extracted(source), reading),
+    lambda source, reading: running_text.jobs(source.name, extracted(source), reading),
     _is_extracted,
 )

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base
-from simtag.formats.base import Columns, TextOrigin
+from simtag.formats.columns import Columns, TextOrigin, as_typed
 from simtag.formats.documents import attributes, pieces
 from simtag.formats.documents.attributes import ATTRIBUTES, SIGNATURE, only
 from simtag.formats.documents.marked import Marked
@@ -191,7 +190,7 @@ def _edits(origin: Marked, batch: Batch, columns: Columns) -> list[Edits]:
         words, starts = tokens, tokens.starts
     else:
         # A token's words each get an element if they spell it; otherwise the token gets one.
-        batch, columns = base.as_typed(replace(batch, original=TextOrigin(tokens, 0)), columns)
+        batch, columns = as_typed(replace(batch, original=TextOrigin(tokens, 0)), columns)
         edits, words = [], batch.words
         passed, before = offsets_of(words.lengths)[:-1], offsets_of(tokens.lengths)
         owners = np.searchsorted(before, passed, "right") - 1

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import Reading
 from simtag.formats.field import copies, fields, interlinear
 from simtag.formats.field.alignment import Line
 from simtag.formats.field.fields import Fields
+from simtag.formats.reading import Reading
 from simtag.text.strings import Strings
 
 USUAL = {

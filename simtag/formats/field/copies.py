@@ -7,7 +7,8 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import Columns, Results, Writing
+from simtag.formats.columns import Columns
+from simtag.formats.format import Results, Writing
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, byte_array, offsets_of
 

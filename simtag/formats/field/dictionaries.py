@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import CERTAIN, UNLIKE, Format, Reading
 from simtag.formats.field import fields, interlinear
 from simtag.formats.field.fields import Fields
 from simtag.formats.field.interlinear import Layer
+from simtag.formats.format import CERTAIN, UNLIKE, Format
+from simtag.formats.reading import Reading
 from simtag.system import limits
 from simtag.system.errors import SimtagError
 from simtag.system.files import Source
@@ -44,7 +45,7 @@ def word_list(
     words, names = forms.values[of_forms], tags.values[of_tags]
     firsts = Index().add(combine(words.hashes(), names.hashes()))[1]
     if not len(firsts):
-        raise SimtagError(f"{name}: no entry has both a form and a category; check the file")
+        raise SimtagError("no entry has both a form and a category; check the file", file=name)
     offsets, columns = np.arange(len(firsts) + 1), {"tag": names[firsts]}
     return Batch(words[firsts], offsets, columns, names=[name], understood=understood)
 

@@ -8,12 +8,14 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import markup
-from simtag.formats.base import CERTAIN, EXTRAS, MORPHOLOGY, UNLIKE, Format, Jobs, Reading
+from simtag.formats.columns import EXTRAS, MORPHOLOGY
 from simtag.formats.field import copies, elan_writing, interlinear
 from simtag.formats.field.elan_roles import Roles, Speech
 from simtag.formats.field.elan_tiers import Tier, Tiers
 from simtag.formats.field.elan_writing import Anchors
 from simtag.formats.field.interlinear import NOTHING, Interlinear, Layer
+from simtag.formats.format import CERTAIN, UNLIKE, Format
+from simtag.formats.reading import Jobs, Reading
 from simtag.system.errors import log
 from simtag.system.files import Source
 from simtag.text.batch import Batch

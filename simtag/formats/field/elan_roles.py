@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from simtag.formats.base import Reading
 from simtag.formats.field import interlinear
 from simtag.formats.field.elan_tiers import ASSOCIATION, Tier, Tiers
-from simtag.system.errors import SimtagError
+from simtag.formats.reading import Reading
+from simtag.system.errors import Option, SimtagError
 
 ROLES = ("text", "word", "morpheme", "tag", "lemma")
 # The words of usual names. The first line that matches counts, so `word-gls` is no word tier.
@@ -92,8 +92,10 @@ class Roles:
 
     def choice(self, problem: str, role: str, tiers: Iterable[Tier]) -> SimtagError:
         return SimtagError(
-            f"{self.file.name}: {problem}; give --tier {role}=NAME with one of these: "
-            f"{self.listing(tiers) or 'none has annotations'}"
+            f"{problem}; give ",
+            Option("tier", f"{role}=NAME"),
+            f" with one of these: {self.listing(tiers) or 'none has annotations'}",
+            file=self.file.name,
         )
 
     def _having(self, *roles: str) -> list[Tier]:

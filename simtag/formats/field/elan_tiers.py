@@ -9,7 +9,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats.field import copies
 from simtag.formats.field.elements import Elements, numbers
-from simtag.system.errors import SimtagError, error_at
+from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 from simtag.text.hashing import Index
 from simtag.text.strings import Strings
@@ -166,7 +166,7 @@ class Tiers:
         self.name = source.name
         self.xml = xml = Elements(source, _ELEMENTS)
         if not len(xml.named("HEADER", under=xml.named("ANNOTATION_DOCUMENT"))):
-            raise SimtagError(f"{self.name}: this is no ELAN file; save it from ELAN as .eaf")
+            raise SimtagError("this is no ELAN file; save it from ELAN as .eaf", file=self.name)
         slots, self.slots = xml.named("TIME_SLOT"), Index()
         firsts = self.slots.add(xml.attribute(slots, "TIME_SLOT_ID").hashes())[1]
         self.slot_times = np.append(numbers(xml.attribute(slots[firsts], "TIME_VALUE")), -1)
@@ -209,4 +209,6 @@ class Tiers:
 
     def damaged(self, element: int, problem: str) -> SimtagError:
         line = int(self.xml.lines(np.array([element]))[0])
-        return error_at(self.name, line, f"{problem}; open the file in ELAN and save it again")
+        return SimtagError(
+            f"{problem}; open the file in ELAN and save it again", file=self.name, place=line
+        )

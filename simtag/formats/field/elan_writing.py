@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import Columns
+from simtag.formats.columns import Columns
 from simtag.formats.field import copies
 from simtag.formats.field.copies import Edits
 from simtag.formats.field.elan_tiers import ASSOCIATION, CHECKSUMS, SUBDIVISION, Tier, Tiers

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base
-from simtag.formats.base import Reading
 from simtag.formats.field import interlinear
 from simtag.formats.field.interlinear import Layer
-from simtag.system.errors import SimtagError
+from simtag.formats.lines.breaks import whole_lines
+from simtag.formats.reading import Reading
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Source
 from simtag.text.strings import Strings, byte_array, ranges
 
@@ -44,7 +44,7 @@ class Fields:
 
     def __init__(self, source: Source) -> None:
         self.name, self._source = source.name, source
-        text = b"".join(block.data for block in source.blocks(base.whole_lines))
+        text = b"".join(block.data for block in source.blocks(whole_lines))
         self.data = data = byte_array(text)
         self.newline = "\r\n" if b"\r\n" in text[:2000] else "\n"
         edges = np.flatnonzero(np.diff(data <= ord(" "), prepend=True, append=True))
@@ -103,8 +103,10 @@ class Fields:
 
     def choice(self, problem: str, role: str, markers: list[str] | None = None) -> SimtagError:
         return SimtagError(
-            f"{self.name}: {problem}; give --marker {role}=NAME with one of these: "
-            f"{self.listing(markers) or 'the file has none'}"
+            f"{problem}; give ",
+            Option("marker", f"{role}=NAME"),
+            f" with one of these: {self.listing(markers) or 'the file has none'}",
+            file=self.name,
         )
 
     def encoder(self) -> Callable[[Array], bytes]:
@@ -120,8 +122,11 @@ class Fields:
                 return mark + (text.replace("\n", "\r") if old_mac else text).encode(encoding)
             except UnicodeEncodeError as error:
                 raise SimtagError(
-                    f"{name}: a tag has the letter {text[error.start]!r}, which {encoding} lacks; "
-                    "rename the tag with --tag-map in training, or write another format"
+                    f"a tag has the letter {text[error.start]!r}, which {encoding} lacks; rename "
+                    "the tag with ",
+                    Option("tag_map"),
+                    " in training, or write another format",
+                    file=name,
                 ) from None
 
         return encode

@@ -6,11 +6,13 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import markup
-from simtag.formats.base import CERTAIN, UNLIKE, Columns, Format, Jobs, Reading
+from simtag.formats.columns import Columns
 from simtag.formats.field import copies, interlinear
 from simtag.formats.field.copies import Edits
 from simtag.formats.field.elements import Elements, escape, numbers, one_of
 from simtag.formats.field.interlinear import Interlinear, Layer, Origins
+from simtag.formats.format import CERTAIN, UNLIKE, Format
+from simtag.formats.reading import Jobs, Reading
 from simtag.system.errors import SimtagError, log
 from simtag.system.files import Source
 from simtag.text.batch import Batch
@@ -25,7 +27,7 @@ class _File:
         self.name, self.reading = source.name, reading
         self.xml = xml = Elements(source, _ELEMENTS)
         if not len(xml.named("interlinear-text")):
-            raise SimtagError(f"{self.name}: holds no FLEx text; export it again as FLExText")
+            raise SimtagError("holds no FLEx text; export it again as FLExText", file=self.name)
         self.all_items = xml.named("item")
         types, self.types = xml.attribute(self.all_items, "type").distinct()
         self.type_numbers = {types.at(i): i for i in range(len(types))}

@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import passages
-from simtag.formats.base import CHOICES, OR, PLACE, Reading
+from simtag.formats import running_text
+from simtag.formats.columns import CHOICES, OR, PLACE
+from simtag.formats.reading import Reading
 from simtag.system import limits
-from simtag.system.errors import SimtagError, log
-from simtag.text.batch import Batch, Sections
+from simtag.system.errors import Option, SimtagError, log
+from simtag.text.batch import Batch, Outline
 from simtag.text.strings import Strings
 
 PUNCTUATION = "PUNCT"
@@ -190,9 +191,9 @@ def _with_cut(
     text: Interlinear, given: Batch, origins: Origins, reading: Reading
 ) -> tuple[Batch, Origins]:
     """With the words that the tokenizer finds in the other utterances."""
-    some = list(map(passages.Passage, text.uncut.values.tolist()))
+    some = list(map(running_text.Passage, text.uncut.values.tolist()))
     try:
-        batch, owners = passages.cut(text.name, some, reading)
+        batch, owners = running_text.cut(text.name, some, reading)
     except SimtagError as error:
         # Its line counts the passages, each of which is followed by a blank one.
         found = re.fullmatch(r".*?, line (\d+): (.*)", str(error))
@@ -223,7 +224,9 @@ def tokens(text: Interlinear, reading: Reading) -> tuple[Batch, Origins]:
     batch, origins = _given(text, reading.unit == "morpheme" and len(text.morphemes.owners) > 0)
     understood = text.understood | batch.understood
     if reading.tag_map and reading.written_back and reading.tags_if_any:
-        log.warning("%s: --tag-map does not rewrite its tags; write another format.", text.name)
+        log.warning(
+            "%s: %s does not rewrite its tags; write another format.", text.name, Option("tag_map")
+        )
     if len(text.uncut.owners):
         batch, origins = _with_cut(text, batch, origins, reading)
     places = Strings.of(_places(text))[origins.utterances]
@@ -236,7 +239,7 @@ def tokens(text: Interlinear, reading: Reading) -> tuple[Batch, Origins]:
     firsts = np.flatnonzero(np.diff(of_sentences, prepend=-1))
     beginnings = np.searchsorted(of_sentences, list(text.texts)).tolist()
     paragraphs = zip(firsts.tolist(), of_sentences[firsts].tolist(), strict=True)
-    sections = Sections(
+    outline = Outline(
         {
             k: v
             for k, v in zip(beginnings, text.texts.values(), strict=True)
@@ -251,7 +254,7 @@ def tokens(text: Interlinear, reading: Reading) -> tuple[Batch, Origins]:
         names=[text.name],
         files=None,
         lines=text.lines[origins.utterances].astype(np.int64),
-        sections=sections,
+        outline=outline,
         understood=understood,
     ), origins
 

@@ -4,10 +4,11 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats import markup
-from simtag.formats.base import CERTAIN, UNLIKE, Format, Reading
 from simtag.formats.field import dictionaries
 from simtag.formats.field.elements import Elements, one_of
 from simtag.formats.field.interlinear import Layer
+from simtag.formats.format import CERTAIN, UNLIKE, Format
+from simtag.formats.reading import Reading
 from simtag.system.files import Source
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index

@@ -7,14 +7,16 @@ from itertools import count, pairwise
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import CERTAIN, UNLIKE, Columns, Format, Jobs, Reading
+from simtag.formats.columns import Columns
 from simtag.formats.field import alignment, bundles, copies, dictionaries, fields, interlinear
 from simtag.formats.field.alignment import Line
 from simtag.formats.field.bundles import Bundles
 from simtag.formats.field.copies import Edits
 from simtag.formats.field.fields import Fields
 from simtag.formats.field.interlinear import NOTHING, Interlinear, Layer, Origins
-from simtag.system.errors import SimtagError, log
+from simtag.formats.format import CERTAIN, UNLIKE, Format
+from simtag.formats.reading import Jobs, Reading
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.files import Source
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, offsets_of
@@ -254,7 +256,9 @@ def _characters(texts: Strings) -> Array:
 def _parse(source: Source, reading: Reading, as_list: bool = False) -> Batch:
     if dictionaries.is_toolbox(source):
         if not as_list and not reading.tags_if_any:
-            raise SimtagError(f"{source.name}: this is a word list; give it with --lexicon")
+            raise SimtagError(
+                "this is a word list; give it with ", Option("lexicon"), file=source.name
+            )
         return dictionaries.toolbox_entries(source, reading)
     file = Fields(source)
     text = _Text(file, reading)

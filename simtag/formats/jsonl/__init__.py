@@ -2,7 +2,8 @@
 
 import re
 
-from simtag.formats.base import EXTRAS, LIKELY, MORPHOLOGY, UNLIKE, Format, batchwise
+from simtag.formats.columns import EXTRAS, MORPHOLOGY
+from simtag.formats.format import LIKELY, UNLIKE, Format, batchwise
 from simtag.formats.jsonl.reading import read
 from simtag.formats.jsonl.writing import Renderer
 

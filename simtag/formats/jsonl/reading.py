@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base, passages
-from simtag.formats.base import EXTRAS, MORPHOLOGY, Jobs, Reading
+from simtag.formats import running_text
+from simtag.formats.columns import EXTRAS, MORPHOLOGY
 from simtag.formats.jsonl import syntax
 from simtag.formats.jsonl.syntax import ARRAY, KEY, OBJECT, PARENT, QUOTE, Items
-from simtag.system.errors import error_at
+from simtag.formats.lines.breaks import whole_lines
+from simtag.formats.reading import Jobs, Reading, check_token_lengths
+from simtag.system.errors import SimtagError
 from simtag.system.files import Block, Source
-from simtag.text.batch import Batch, Sections
+from simtag.text.batch import Batch, Outline
 from simtag.text.strings import Strings, byte_array, offsets_of
 
 # Set on a token that begins a further sentence of its record.
@@ -61,7 +63,7 @@ def _text_key(source: Source, reading: Reading) -> str:
 
 def read(source: Source, reading: Reading) -> Jobs:
     text_key, before = _text_key(source, reading), b""
-    for block in source.blocks(base.whole_lines):
+    for block in source.blocks(whole_lines):
         yield partial(_parse, source.name, block, text_key, before, reading)
         if reading.outlined:
             before = block.data.rstrip().rpartition(b"\n")[2] or before
@@ -76,7 +78,7 @@ class _Records:
             data, [*KEYS, text_key]
         )
         if fault >= 0:
-            raise error_at(name, block.line + fault, _SHAPE)
+            raise SimtagError(_SHAPE, file=name, place=block.line + fault)
         self.name, self.text_key, self.count = name, text_key, len(records.table)
         self.lines = records.table[:, PARENT].astype(np.int64) + block.line
         self.texts = self.members.values(self.members.rows(len(KEYS), self.count))
@@ -87,7 +89,7 @@ class _Records:
 
     def refuse(self, records: Array, problem: str = _SHAPE) -> None:
         if len(records):
-            raise error_at(self.name, self.lines[records[0]], problem)
+            raise SimtagError(problem, file=self.name, place=self.lines[records[0]])
 
     def member(self, key: str) -> Array:
         return self.members.rows(KEYS.index(key), self.count)
@@ -111,7 +113,7 @@ def _from_tokens(records: _Records, items: Array, owners: Array) -> tuple[Batch,
     forms.starts[bare], forms.ends[bare] = tokens.starts[bare], tokens.ends[bare]
     words = syntax.decoded(forms)
     records.refuse(owners[(forms.first_bytes() != QUOTE) | (words.stripped().lengths == 0)])
-    base.check_token_lengths(words, records.name, lambda i: records.lines[owners[i]])
+    check_token_lengths(words, records.name, lambda i: records.lines[owners[i]])
     used = np.bincount(records.fields.table[:, KEY] + 1, minlength=len(KEYS) + 1)[1:] > 0
     columns = {
         key: syntax.decoded(records.field(key, items)).stripped()
@@ -140,7 +142,7 @@ def _from_text(records: _Records, reading: Reading) -> tuple[Batch, Array, Array
     """The batch, and for each word its record and its span in that record's text."""
     numbers = np.flatnonzero(records.cut)
     texts = json.loads("[" + records.texts[numbers].text()[:-1].replace("\n", ",") + "]")
-    batch, owners, spans = passages.cut_texts(
+    batch, owners, spans = running_text.cut_texts(
         records.name, [text or "" for text in texts], reading, records.lines[numbers].tolist()
     )
     return batch, numbers[owners].repeat(batch.sizes), spans
@@ -171,7 +173,7 @@ def _parse(name: str, block: Block, text_key: str, before: bytes, reading: Readi
         original=JsonOrigin(
             records.members, records.fields, words_of_items, offsets, listed, spans
         ),
-        sections=_sections(records, batch, offsets, before) if reading.outlined else None,
+        outline=_sections(records, batch, offsets, before) if reading.outlined else None,
     )
 
 
@@ -191,7 +193,7 @@ def _metadata(record: dict[str, Any], text_key: str) -> tuple[dict[str, str], di
     return document, paragraph
 
 
-def _sections(records: _Records, batch: Batch, offsets: Array, before: bytes) -> Sections:
+def _sections(records: _Records, batch: Batch, offsets: Array, before: bytes) -> Outline:
     """A record of running text is a document. One of tokens begins one if its metadata differs."""
     everyone, last = np.arange(records.count), _metadata({}, records.text_key)
     with suppress(ValueError, AttributeError):
@@ -207,7 +209,7 @@ def _sections(records: _Records, batch: Batch, offsets: Array, before: bytes) ->
         try:
             record = json.loads("{" + rest[:-1] + "}")
         except (ValueError, RecursionError):
-            raise error_at(records.name, records.lines[number], _SHAPE) from None
+            raise SimtagError(_SHAPE, file=records.name, place=records.lines[number]) from None
         cut = records.cut[number]
         document, paragraph = _metadata(
             record if cut else record | {"tokens": []}, records.text_key
@@ -220,5 +222,5 @@ def _sections(records: _Records, batch: Batch, offsets: Array, before: bytes) ->
             about[first] |= {key: x for key, x in paragraph.items() if key != "paragraph"}
         last = document, paragraph
     paragraphs = np.array(list(about), np.int64)
-    paragraphs = np.union1d(paragraphs, batch.sections.paragraphs) if batch.sections else paragraphs
-    return Sections(documents, paragraphs, {first: x for first, x in about.items() if x})
+    paragraphs = np.union1d(paragraphs, batch.outline.paragraphs) if batch.outline else paragraphs
+    return Outline(documents, paragraphs, {first: x for first, x in about.items() if x})

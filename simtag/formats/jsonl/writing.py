@@ -3,12 +3,13 @@
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from simtag.formats import text
-from simtag.formats.base import EXTRAS, Columns, TextOrigin, Writing
+from simtag.formats.columns import EXTRAS, Columns, TextOrigin
+from simtag.formats.format import Writing
 from simtag.formats.jsonl import syntax
 from simtag.formats.jsonl.reading import KEYS, OPENS, JsonOrigin, key_mask
-from simtag.formats.passages import character_spans, written
-from simtag.formats.sections import Outline
+from simtag.formats.lines import text
+from simtag.formats.outlines import OutlineFollower
+from simtag.formats.running_text import character_spans, written
 from simtag.text.appending import (
     MAX_DIGITS,
     append_constant,
@@ -18,7 +19,7 @@ from simtag.text.appending import (
     pooled,
     whole_strings,
 )
-from simtag.text.batch import Batch, Sections
+from simtag.text.batch import Batch, Outline
 from simtag.text.strings import SLACK, Strings, append_bytes
 
 _FORM, _START, _END = constant('"form":"'), constant('"start":'), constant(',"end":')
@@ -61,16 +62,16 @@ class Renderer:
     """Gives each batch's bytes."""
 
     def __init__(self, writing: Writing) -> None:
-        self._writing, self._outline = writing, Outline()
+        self._writing, self._follower = writing, OutlineFollower()
         self._offset = 0  # In the sentences rebuilt so far.
         self._document: dict[str, str] = {}
         self._paragraphs, self._about = 0, dict[str, str]()  # In that document.
         self._buffer = np.empty(0, np.uint8)  # Reused: fresh memory costs more than filling it.
 
     def __call__(self, batch: Batch, columns: Columns) -> Array:
-        sections = self._outline.of(batch)
+        outline = self._follower.of(batch)
         if isinstance(batch.original, JsonOrigin):
-            self._document = sections.documents.get(0, self._document)
+            self._document = outline.documents.get(0, self._document)
             return self._copy(batch, batch.original, columns)
         if not len(batch):
             return self._buffer[:0]
@@ -88,17 +89,17 @@ class Renderer:
             len(texts),
             *('{"text":"', texts, '","start":', numerals(spans[0, firsts])),
             *(',"end":', numerals(spans[1, lasts])),
-            *self._places(sections, len(texts)),
+            *self._places(outline, len(texts)),
             ',"tokens":[',
         )
         tails = Strings.zip(len(texts), "]}\n")
         nothing = Strings.repeat("", 0)
         return self._lines(heads, tails, batch.offsets, nothing, batch.words, spans, columns)
 
-    def _places(self, sections: Sections, count: int) -> list[Strings]:
+    def _places(self, outline: Outline, count: int) -> list[Strings]:
         """The pieces of each sentence's members for its document and its paragraph."""
-        documents, starts = [self._document, *sections.documents.values()], sections.paragraphs
-        firsts, sentences = np.array(list(sections.documents), np.int64), np.arange(count)
+        documents, starts = [self._document, *outline.documents.values()], outline.paragraphs
+        firsts, sentences = np.array(list(outline.documents), np.int64), np.arange(count)
         document = np.searchsorted(firsts, sentences, "right")
         paragraph = np.searchsorted(starts, sentences, "right")
         numbers = (
@@ -110,7 +111,7 @@ class Renderer:
         ]
         labels = Strings.zip(count, ',"paragraph":', numerals(numbers))
         known = {0: self._about} if self._about else {}
-        known |= {int(np.searchsorted(starts, k, "right")): x for k, x in sections.about.items()}
+        known |= {int(np.searchsorted(starts, k, "right")): x for k, x in outline.about.items()}
         described = np.flatnonzero(np.isin(paragraph, list(known)) if known else [])
         own = []
         for i in described.tolist():

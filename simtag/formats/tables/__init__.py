@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from simtag.formats.base import CERTAIN, EXTRAS, MORPHOLOGY, UNLIKE, Format, batchwise
+from simtag.formats.columns import EXTRAS, MORPHOLOGY
+from simtag.formats.format import CERTAIN, UNLIKE, Format, batchwise
 from simtag.formats.tables import lists, reading, workbook, writing
 
 _HOLDS = {"tag", *MORPHOLOGY, *EXTRAS, "documents"}

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base
-from simtag.formats.base import EXTRAS, Columns, Writing
-from simtag.formats.grid import Grid
+from simtag.formats.columns import EXTRAS, MORPHOLOGY, Columns, in_order
+from simtag.formats.format import Writing
+from simtag.formats.lines.grid import Grid
 from simtag.formats.tables.roles import Roles
 from simtag.system.files import Block
 from simtag.text.strings import Strings, ranges
@@ -27,10 +27,8 @@ class Plan(NamedTuple):
         if "tag" not in own and writing.tag_column in own.keys() - columns.keys():
             own = {"tag": own[writing.tag_column], **own}
         # Without a header, a column is known by its place, so those before it are filled.
-        names = [
-            x for x in base.in_order(columns) if x in columns or not (roles.headings or x in own)
-        ]
-        names += [name for name in columns if name in base.MORPHOLOGY and name not in names]
+        names = [x for x in in_order(columns) if x in columns or not (roles.headings or x in own)]
+        names += [name for name in columns if name in MORPHOLOGY and name not in names]
         if not writing.guessed and "tag" not in own and own.keys() & {"upos", "xpos"}:
             names.remove("tag")
         width = max(width, max(own.values()) + 1)
@@ -110,6 +108,6 @@ def rewritten(
 def cells_of(words: Strings, columns: Columns) -> list[Strings | str]:
     """The pieces of a line of tab-separated cells."""
     pieces: list[Strings | str] = [words]
-    for cells in base.in_order(columns).values():
+    for cells in in_order(columns).values():
         pieces += ["\t", cells]
     return pieces

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from simtag.formats.base import most
+from simtag.formats.format import most
 from simtag.formats.tables import quoting
-from simtag.system.errors import error_at
+from simtag.system.errors import SimtagError
 from simtag.system.files import Block
 from simtag.text.strings import byte_array
 
@@ -34,7 +34,7 @@ class Dialect(NamedTuple):
             lines = byte_array(data if data.endswith(b"\n") else data + b"\n")
             text, unclosed, _ = quoting.unquote(lines, ord(self.separator), self.pairs)
             if whole and unclosed >= 0:
-                raise error_at(name, block.line + unclosed, UNCLOSED_QUOTE)
+                raise SimtagError(UNCLOSED_QUOTE, file=name, place=block.line + unclosed)
             data = text.tobytes()
         return Block(data, block.line)
 

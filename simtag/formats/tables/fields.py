@@ -12,10 +12,10 @@ from contextlib import suppress
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import TextOrigin
+from simtag.formats.columns import TextOrigin
 from simtag.formats.tables.quoting import show
 from simtag.formats.tables.table import Table, TableOrigin
-from simtag.text.batch import NO_SECTIONS, Batch, Sections
+from simtag.text.batch import NO_OUTLINE, Batch, Outline
 from simtag.text.strings import Strings
 
 _DOCUMENT, _PARAGRAPH = "doc_", "par_"
@@ -24,7 +24,7 @@ _MOST_KEYS = 40  # Further ones go into `metadata`.
 
 def worth_writing(batch: Batch) -> bool:
     """Whether the first batch of a lone input has more to say than the name of its file."""
-    documents, _, about = batch.sections or NO_SECTIONS
+    documents, _, about = batch.outline or NO_OUTLINE
     if isinstance(batch.original, TextOrigin):
         return False
     unnamed = [{}, {"id": os.path.basename(batch.names[0])}, {"id": batch.names[0]}]
@@ -43,7 +43,7 @@ class Fields:
     """Writes the cells for one batch after another."""
 
     def __init__(self, first: Batch) -> None:
-        documents, _, about = first.sections or NO_SECTIONS
+        documents, _, about = first.outline or NO_OUTLINE
         keys = [_flat(_DOCUMENT + key) for x in documents.values() for key in x if key != "id"]
         keys += [_flat(_PARAGRAPH + key) for x in about.values() for key in x]
         self._keys = list(dict.fromkeys(keys))[:_MOST_KEYS]
@@ -54,7 +54,7 @@ class Fields:
 
     def cells(self, batch: Batch) -> Strings:
         """For each word, its cells with tabs between them."""
-        documents, paragraphs, about = batch.sections or NO_SECTIONS
+        documents, paragraphs, about = batch.outline or NO_OUTLINE
         firsts = sorted({*documents, *paragraphs.tolist()})
         texts = [self._last]
         for first in firsts:
@@ -99,7 +99,7 @@ def changes(labels: Strings) -> Array:
     return np.asarray(named[np.diff(labels[named].hashes(), prepend=0) != 0])
 
 
-def sections(origin: TableOrigin, offsets: Array, above: bytes) -> Sections:
+def outline(origin: TableOrigin, offsets: Array, above: bytes) -> Outline:
     """`above` is the row before these, whose document and paragraph may go on."""
     table, grid, rows, _ = origin
     roles, openers = table.roles.columns, rows[offsets[:-1]]
@@ -132,7 +132,7 @@ def sections(origin: TableOrigin, offsets: Array, above: bytes) -> Sections:
     documents = starts("document")
     paragraphs = sorted({*documents, *starts("paragraph")})
     about = {first: x for first, x in metadata(_PARAGRAPH, paragraphs).items() if x}
-    return Sections(metadata(_DOCUMENT, documents), np.array(paragraphs, np.int64), about)
+    return Outline(metadata(_DOCUMENT, documents), np.array(paragraphs, np.int64), about)
 
 
 def _late(cell: str) -> dict[str, str]:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.base import MORPHOLOGY, Reading
-from simtag.formats.grid import Grid
+from simtag.formats.columns import MORPHOLOGY
+from simtag.formats.lines.grid import Grid
+from simtag.formats.reading import Reading
 from simtag.formats.tables.headings import heads_tags
 from simtag.formats.tables.pairs import read_pairs
 from simtag.formats.tables.quoting import HIDDEN_BREAK
@@ -44,7 +45,7 @@ def entries(source: Source, reading: Reading) -> Batch:
                 _parse(table, table.grid(block), columns, mapped.knows if mapped else None)
             )
     if not any(map(len, parts)):
-        raise SimtagError(f"{source.name}: holds no words with tags; check the file")
+        raise SimtagError("holds no words with tags; check the file", file=source.name)
     return Batch.chain(parts)
 
 

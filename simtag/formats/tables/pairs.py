@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from simtag.formats.base import Reading
+from simtag.formats.reading import Reading
 from simtag.formats.tables import dialect, workbook
 from simtag.formats.tables.dialect import TABS
 from simtag.formats.tables.quoting import HIDDEN_BREAK, HIDDEN_TAB
@@ -52,7 +52,7 @@ def read_pairs(path: PathLike, reading: Reading, spaces_in_first: bool) -> list[
     while len(pairs) > 1 and not pairs[0].second and re.search("[ =]", pairs[0].first):
         pairs.pop(0)  # A title, or Excel's sep=;
     if not pairs:
-        raise SimtagError(f"{source.name}: holds no tags; put one in each row")
+        raise SimtagError("holds no tags; put one in each row", file=source.name)
     return pairs
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from simtag.formats import passages
-from simtag.formats.base import Jobs, Reading
-from simtag.formats.passages import Passage
+from simtag.formats import running_text
+from simtag.formats.reading import Jobs, Reading
+from simtag.formats.running_text import Passage
 from simtag.formats.tables.headings import role_of
 from simtag.formats.tables.quoting import show
 from simtag.formats.tables.table import Table
@@ -24,7 +24,7 @@ def jobs(table: Table, blocks: Iterable[Block], reading: Reading) -> Jobs:
     # Where some rows have several sentences, the numbers are those of paragraphs or verses.
     if numbered and not any(reading.layout) and table.column("text").share(_INNER_END) < 0.1:
         reading = replace(reading, layout=Layout(sentence_per_line=True))
-    return passages.jobs(table.name, _passages(table, blocks, numbered, reading), reading)
+    return running_text.jobs(table.name, _passages(table, blocks, numbered, reading), reading)
 
 
 def _keys(table: Table) -> list[str]:

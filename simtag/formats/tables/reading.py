@@ -6,14 +6,16 @@ from functools import partial
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base
-from simtag.formats.base import CERTAIN, LIKELY, MORPHOLOGY, UNLIKE, Jobs, Reading, most
-from simtag.formats.grid import Grid
+from simtag.formats.columns import MORPHOLOGY
+from simtag.formats.format import CERTAIN, LIKELY, UNLIKE, most
+from simtag.formats.lines.breaks import sentence_offsets
+from simtag.formats.lines.grid import Grid
+from simtag.formats.reading import Jobs, Reading
 from simtag.formats.tables import answers, dialect, fields, prose
 from simtag.formats.tables.quoting import HIDDEN_BREAK
 from simtag.formats.tables.roles import TAG_ROLES
 from simtag.formats.tables.table import Table, TableOrigin, blocks, tables_in
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Block, Source
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
@@ -37,13 +39,16 @@ def require_tags(table: Table, reading: Reading) -> None:
     roles = table.roles.columns
     if "text" in roles:
         raise SimtagError(
-            f"{table.name}: its cells hold running text without tags; give annotated words here, "
-            "or name their column, as in --columns word=1,tag=2"
+            "its cells hold running text without tags; give annotated words here, or name their "
+            "column, as in ",
+            Option("columns", "word=1,tag=2"),
+            file=table.name,
         )
     if table.width > 1 and not roles.keys() & TAG_ROLES:
         raise SimtagError(
-            f"{table.name}: there is no tag column; head it 'tag', "
-            "or name it, as in --columns word=1,tag=2"
+            "there is no tag column; head it 'tag', or name it, as in ",
+            Option("columns", "word=1,tag=2"),
+            file=table.name,
         )
     if "tag" in roles and not reading.columns:
         table.refuse_doubtful_header()
@@ -74,7 +79,7 @@ def _parse(table: Table, block: Block, annotated: bool, scattered: bool, above: 
     origin = TableOrigin(table, grid, rows)
     batch = Batch(
         words,
-        base.sentence_offsets(rows, breaks),
+        sentence_offsets(rows, breaks),
         columns,
         names=[table.name],
         lines=rows + block.line,
@@ -86,7 +91,7 @@ def _parse(table: Table, block: Block, annotated: bool, scattered: bool, above: 
     if scattered:
         return answers.in_sentences(batch, origin)
     if fields.are_in(table):
-        return replace(batch, sections=fields.sections(origin, batch.offsets, above))
+        return replace(batch, outline=fields.outline(origin, batch.offsets, above))
     return batch
 
 

@@ -5,13 +5,13 @@ A column holds tags only on evidence, since tagging writes over it.
 
 from typing import NamedTuple
 
-from simtag.formats.base import EXTRAS
+from simtag.formats.columns import EXTRAS
 from simtag.formats.tables import unnamed
 from simtag.formats.tables.header import TITLE_ROWS, find_header
 from simtag.formats.tables.headings import columns_by_role, plain, role_of
 from simtag.formats.tables.values import WIDEST, Column
 from simtag.formats.tagset import UPOS, is_universal
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 
 TAG_ROLES = ("tag", "upos", "xpos")
 _LAST_COLUMN = 1000  # That --columns may name.
@@ -64,7 +64,9 @@ def _from_option(name: str, rows: list[list[str]], option: str) -> tuple[dict[st
         heading, _, place = (part.strip() for part in item.partition("="))
         role = {"label": "tag", "other": ""}.get(role_of(heading), role_of(heading))
         if not role or not place or (place.isdecimal() and not 0 < int(place[:9]) <= _LAST_COLUMN):
-            raise SimtagError(f"--columns {option}: write it as in word=1,tag=3 or tag=Class")
+            raise SimtagError(
+                Option("columns", option), ": write it as in word=1,tag=3 or tag=Class"
+            )
         found = [
             (number, i)
             for number, row in enumerate(rows[:TITLE_ROWS])
@@ -76,9 +78,11 @@ def _from_option(name: str, rows: list[list[str]], option: str) -> tuple[dict[st
         elif found:
             header, columns[role] = found[0]
         else:
-            raise SimtagError(f"{name}: no column is headed {place!r}; correct --columns")
+            raise SimtagError(
+                f"no column is headed {place!r}; correct ", Option("columns"), file=name
+            )
     if len(set(columns.values())) < len(columns):
-        raise SimtagError(f"--columns {option}: give the word and the tag a column each")
+        raise SimtagError(Option("columns", option), ": give the word and the tag a column each")
     return columns, header
 
 

@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
-from simtag.formats.outputs import replacing
+from simtag.formats.files.outputs import replacing
 from simtag.formats.tables.dialect import COMMAS, TABS
 from simtag.formats.tables.quoting import hide
 from simtag.formats.tables.workbook_writing import new_workbook

@@ -16,9 +16,9 @@ from simtag.system.replacing import write_atomically
 
 def refuse_existing_sheet(path: PathLike) -> None:
     if os.path.isfile(path):
-        raise SimtagError(f"{path}: exists already, and may hold your tags; choose a new name")
+        raise SimtagError("exists already, and may hold your tags; choose a new name", file=path)
     if path != "-" and extension(path) not in ENDINGS:
-        raise SimtagError(f"{path}: name the sheet .xlsx, .csv or .tsv")
+        raise SimtagError("name the sheet .xlsx, .csv or .tsv", file=path)
 
 
 def write_sheet(

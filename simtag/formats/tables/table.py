@@ -9,16 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base
-from simtag.formats.base import Reading
-from simtag.formats.grid import Grid
+from simtag.formats.lines.breaks import or_any_line, whole_lines
+from simtag.formats.lines.grid import Grid
+from simtag.formats.reading import Reading
 from simtag.formats.tables import dialect, workbook
 from simtag.formats.tables.dialect import TABS, Dialect
 from simtag.formats.tables.headings import plain, role_of
 from simtag.formats.tables.roles import TAG_ROLES, Roles, find_roles
 from simtag.formats.tables.values import Column
 from simtag.formats.tables.workbook import Worksheet
-from simtag.system.errors import SimtagError, error_at, log
+from simtag.system.errors import Option, SimtagError, log
 from simtag.system.files import BLOCK_BYTES, Block, Source
 from simtag.text.strings import Strings
 
@@ -62,23 +62,25 @@ class Table:
         if not self.roles.headings and self.head and self.column("tag").may_be_headed():
             word, tag = (self.roles.columns[role] for role in ("word", "tag"))
             heading, name = (self.column(role).cells[0] for role in ("word", "tag"))
-            raise error_at(
-                self.name,
-                self.roles.header_row + 2,
-                f"if this row is a header, give --columns 'word={heading},tag={name}'; "
-                f"if it is a word and its tag, --columns word={word + 1},tag={tag + 1}",
+            raise SimtagError(
+                "if this row is a header, give ",
+                Option("columns", f"word={heading},tag={name}"),
+                "; if it is a word and its tag, ",
+                Option("columns", f"word={word + 1},tag={tag + 1}"),
+                file=self.name,
+                place=self.roles.header_row + 2,
             )
 
     def cut(self, data: bytes) -> int:
         """The length of the rows whose sentences have ended."""
-        end = self._whole_rows(data, base.whole_lines(data))
+        end = self._whole_rows(data, whole_lines(data))
         if self.roles.columns.keys() & {"text", "before"}:
             return end
         if start := self._last_sentence(data, end):
             return start
         far = max((match.end() for match in _EMPTY_ROW.finditer(data, 0, end)), default=0)
         far *= self._whole_rows(data, far) == far
-        return self._whole_rows(data, base.or_any_line(far, data))
+        return self._whole_rows(data, or_any_line(far, data))
 
     def _whole_rows(self, data: bytes, end: int) -> int:
         """`end`, or the start of the row if that is inside one of its cells."""
@@ -150,7 +152,7 @@ class Table:
                 again.append(row)
             elif len(set(found) - {""}) > 1 and {"word", "text"} & set(found):
                 problem = "this second header has other columns; put its table in a file of its own"
-                raise error_at(self.name, grid.first_line + row, problem)
+                raise SimtagError(problem, file=self.name, place=grid.first_line + row)
         return np.array(again, np.int64)
 
 

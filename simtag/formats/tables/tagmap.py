@@ -6,9 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from simtag.formats.base import CHOICES, OR, Jobs, Reading
+from simtag.formats.columns import CHOICES, OR
+from simtag.formats.reading import Jobs, Reading
 from simtag.formats.tables.pairs import read_pairs
-from simtag.system.errors import SimtagError, error_at
+from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike
 from simtag.text.batch import Batch
 
@@ -24,10 +25,12 @@ class TagMap:
         self._exact: dict[str, str] = {}
         for old, new, line in read_pairs(path, reading, spaces_in_first=True):
             if new and self._exact.setdefault(_plain(old), new) != new:
-                raise error_at(os.fspath(path), line, f"{old!r} has a second new tag; keep one")
+                raise SimtagError(
+                    f"{old!r} has a second new tag; keep one", file=os.fspath(path), place=line
+                )
         if not self._exact:
             raise SimtagError(
-                f"{path}: no row has an old tag and a new one; put a tab between them"
+                "no row has an old tag and a new one; put a tab between them", file=path
             )
         self._folded = {old.casefold(): new for old, new in self._exact.items()}
         for old, new in self._exact.items():

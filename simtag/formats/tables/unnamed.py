@@ -3,7 +3,7 @@
 `free` are the numbers of those columns of the `table` that have no role yet.
 """
 
-from simtag.formats.base import EXTRAS
+from simtag.formats.columns import EXTRAS
 from simtag.formats.tables.headings import role_of
 from simtag.formats.tables.values import Column
 from simtag.formats.tagset import UPOS, is_usual
@@ -51,7 +51,7 @@ def further(
     """
     found: dict[str, int] = {}
     after = [i for i in free if i > roles["tag"] and any(table[i].cells)]
-    for name in EXTRAS:
+    for name in EXTRAS[:3]:
         if earlier := [i for i in after if table[i].values and table[i].is_extra(name)]:
             found[name] = earlier[-1]
     if chosen:

@@ -14,6 +14,8 @@ _NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*%?|\d? ?\w{1,12}[ .]?\d+[:.]\d+[\d.-]*"
 _EXTRAS = {
     "confidence": (r"[01]([.,]\d{1,3})?", r"[01][.,]\d{3}"),
     "alternatives": (r".+:[01]\.\d{3}", ".*"),
+    "gloss_confidence": (r"[01]([.,]\d{1,3})?", r"[01][.,]\d{3}"),
+    "gloss_alternatives": (r".+:[01]\.\d{3}", ".*"),
     "unknown": ("Yes", ".*"),
 }
 # Of a column that a model may write over, this share has to be its tags. Others may be slips,

@@ -51,7 +51,9 @@ def read(source: Source, keep_cells: bool = False) -> list[Worksheet]:
         main = _parts(source.name, archive, "").get("officeDocument", "")
         book = _root(source.name, archive, main) if main else None
         if book is None or book.find("{*}sheets") is None:
-            raise SimtagError(f"{source.name}: this is no Excel workbook; save it as .xlsx or .csv")
+            raise SimtagError(
+                "this is no Excel workbook; save it as .xlsx or .csv", file=source.name
+            )
         parts = _parts(source.name, archive, main)
         shared = archive.read(parts["sharedStrings"]) if "sharedStrings" in parts else b"<sst/>"
         strings = cells.find(cells.plain_xml(source.name, shared)).values
@@ -149,7 +151,7 @@ def _text(name: str, found: Cells, values: Strings) -> bytes:
     down = np.diff(rows, prepend=1)
     across = np.where(down > 0, columns, np.diff(columns, prepend=0))
     if across.sum() + values.lengths.sum() > limits.LINE_BYTES:
-        raise SimtagError(f"{name}: a worksheet holds over 200 MB of text; split it")
+        raise SimtagError("a worksheet holds over 200 MB of text; split it", file=name)
     breaks = int(down.max(initial=0))
     gaps = Strings(byte_array(b"\n" * breaks + b"\t" * MAX_COLUMNS), breaks - down, breaks + across)
     return Strings.zip(len(values), gaps, values).data.tobytes() + b"\n"

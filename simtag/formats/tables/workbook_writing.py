@@ -14,11 +14,11 @@ from typing import IO, TypeAlias
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.grid import Grid
+from simtag.formats.lines.grid import Grid
 from simtag.formats.tables.cells import MAX_COLUMNS, MAX_ROWS
 from simtag.formats.tables.quoting import show
 from simtag.formats.tables.workbook import Worksheet
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Block
 from simtag.text.strings import Strings
 
@@ -185,9 +185,10 @@ def _edited(sheet: Worksheet, changes: Changes) -> bytes:
         replaced = old_keys[near] == keys[-1]
         if len(lost := rows[replaced & (old.formulas.starts[near] > 0)]):
             raise SimtagError(
-                f"{sheet.book.source.name}: the formula in cell {_letters(column)}{lost[0]} "
-                "would be lost; give the tags another column, "
-                f"as in --columns tag={old.columns.max() + 2}"
+                f"the formula in cell {_letters(column)}{lost[0]} would be lost; give the tags "
+                "another column, as in ",
+                Option("columns", f"tag={old.columns.max() + 2}"),
+                file=sheet.book.source.name,
             )
         styles = _numerals(np.where(replaced, old.styles[near].clip(0), 0))
         elements.append(_text_cells(column, _numerals(rows), styles, values, prefix))

@@ -8,8 +8,9 @@ from typing import IO
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import base
-from simtag.formats.base import EXTRAS, Columns, Results, TextOrigin, Writing
+from simtag.formats.columns import EXTRAS, Columns, TextOrigin, as_typed, in_order
+from simtag.formats.format import Results, Writing
+from simtag.formats.lines.breaks import line_ends
 from simtag.formats.tables import fields
 from simtag.formats.tables.copying import Plan
 from simtag.formats.tables.dialect import COMMAS, TABS
@@ -17,7 +18,7 @@ from simtag.formats.tables.headings import plain, role_of
 from simtag.formats.tables.table import Table, TableOrigin
 from simtag.formats.tables.workbook import Worksheet
 from simtag.formats.tables.workbook_writing import Changes, edited_copy, new_workbook
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, byte_array
 
@@ -43,7 +44,7 @@ class _Output:
             if table.roles.header_row >= 0 or table.dialect.quoted or table.sheet:
                 self.header = []  # A spreadsheet's rows stay where they are.
             return
-        self._names = ["word", *base.in_order(columns)]
+        self._names = ["word", *in_order(columns)]
         self._places = {name: place for place, name in enumerate(self._names)}
         if writing.several or fields.worth_writing(first):
             self._fields = fields.Fields(first)
@@ -88,21 +89,25 @@ class _Output:
         moved |= fields.columns_in(table) if self._fields else set()
         if any(cell for row in table.head for i, cell in enumerate(row) if i not in moved):
             raise SimtagError(
-                f"{table.name}: its columns differ from those for {self._first_name}; "
-                "give each its own output, as with -o FOLDER/"
+                f"its columns differ from those for {self._first_name}; give each its own output, "
+                "as with ",
+                Option("output", "FOLDER/"),
+                file=table.name,
             )
 
     def _composed(self, batch: Batch, columns: Columns) -> Array:
-        batch, columns = base.as_typed(batch, columns)
-        values = {**base.in_order(columns), **columns, "word": batch.words}
+        batch, columns = as_typed(batch, columns)
+        values = {**in_order(columns), **columns, "word": batch.words}
         if not isinstance(batch.original, TextOrigin):
             values = {name: _without_tabs(cells) for name, cells in values.items()}
         if lacking := [
             x for x in columns if x not in self._places and not columns[x].blank().all()
         ]:
             raise SimtagError(
-                f"{batch.names[0]}: the table for {self._first_name} has no column {lacking[0]!r}; "
-                "put this file first, or give each its own output, as with -o FOLDER/"
+                f"the table for {self._first_name} has no column {lacking[0]!r}; put this file "
+                "first, or give each its own output, as with ",
+                Option("output", "FOLDER/"),
+                file=batch.names[0],
             )
         cells: list[Strings | str] = [""] * len(self._names)
         for name, place in self._places.items():
@@ -110,7 +115,7 @@ class _Output:
         if self._fields:
             cells.append(self._fields.cells(batch))
         pieces = [piece for cell in cells for piece in ("\t", cell)][1:]
-        return Strings.zip(len(batch), *pieces, base.line_ends(batch, "\n", "\n\n")).data
+        return Strings.zip(len(batch), *pieces, line_ends(batch, "\n", "\n\n")).data
 
 
 def _layout(table: Table, plan: Plan) -> tuple[dict[str, int], list[str]]:
@@ -188,7 +193,9 @@ def write_workbook(results: Results, stream: IO[bytes], writing: Writing) -> Non
 def _changes(batch: Batch, columns: Columns, writing: Writing) -> tuple[Worksheet, Changes]:
     """A batch's worksheet, and those of its cells that differ."""
     if not isinstance(batch.original, TableOrigin):
-        raise SimtagError(f"{batch.names[0]}: holds running text; move it to a workbook of its own")
+        raise SimtagError(
+            "holds running text; move it to a workbook of its own", file=batch.names[0]
+        )
     table, grid, rows, _ = batch.original
     plan = Plan.of(table.roles, table.widest, columns, writing)
     values = plan.values(grid, rows, _by_row(batch.original, columns))

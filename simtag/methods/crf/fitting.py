@@ -3,19 +3,19 @@
 import numpy as np
 
 from logdice.compiled import Array
-from logdice.lanes import LANES
+from logdice.simd import SIMD_WIDTH
 from simtag.features import words as f
 from simtag.features.neighbours import Shortlists
 from simtag.features.stems import Stems
 from simtag.features.words import Features
-from simtag.formats.base import CHOICES, OR
+from simtag.formats.columns import CHOICES, OR
 from simtag.learning import chain
 from simtag.learning.encoder import Window
 from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
 from simtag.learning.optimisers import Adam
-from simtag.methods.base import UNTAGGED, Training
 from simtag.methods.crf.loss import Head, Targets
 from simtag.methods.crf.model import Crf
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.methods.options import Options
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
@@ -137,7 +137,7 @@ def fit(
     weights = np.where(from_sample, weight / max(len(sample), 1), 1).astype(np.float32)
     labelled = max(int(useful[: len(training.corpus)].sum()), int(weight), 1)
     # Rows of a round width are the quickest to add.
-    hidden = HIDDEN + -(size + HIDDEN) % LANES if labelled >= HIDDEN_FROM else 0
+    hidden = HIDDEN + -(size + HIDDEN) % SIMD_WIDTH if labelled >= HIDDEN_FROM else 0
     recipe = recipe_for(options, size, hidden, labelled, len(positions))
     recipe.sparse_decay *= min(max(training.evidence.usage.tokens / AMPLE_RAW, LEAST_PENALTY), 1)
     words, templates = features.describe(slots), templates_for(options, hidden)

@@ -6,9 +6,9 @@ from logdice.compiled import Array
 from logdice.parallel import ordered_map
 from simtag.learning import chain
 from simtag.learning.learner import pieces
-from simtag.methods.base import UNTAGGED, Training
 from simtag.methods.crf.fitting import tag_scores
 from simtag.methods.crf.training import train
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.system import progress
 from simtag.text.batch import Batch
 from simtag.text.strings import offsets_of, ranges

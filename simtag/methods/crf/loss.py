@@ -7,9 +7,9 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.learning import chain
-from simtag.learning.learner import Step
-from simtag.methods.base import UNTAGGED
+from simtag.learning.learner import Minibatch
 from simtag.methods.crf.model import emissions
+from simtag.methods.interface import UNTAGGED
 
 # Transitions learn at this share of the pace, and are penalised the harder for it.
 TRANSITION_SCALE = np.float32(0.5)
@@ -61,7 +61,7 @@ class Head:
         return self.unscaled * TRANSITION_SCALE
 
     def loss(
-        self, sums: Array, mask: Array, step: Step, targets: Targets
+        self, sums: Array, mask: Array, step: Minibatch, targets: Targets
     ) -> tuple[float, Array, list[Array]]:
         """The loss, its gradient for the encoder's sums, and those for these weights."""
         size = self.output.shape[1]

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from logdice.lanes import LANES, load, maximum, spread, store
+from logdice.simd import SIMD_WIDTH, load, maximum, spread, store
 from simtag.features.lexicon import Lexicon
 from simtag.features.speller import Speller
 from simtag.features.words import Described, Features
 from simtag.learning.encoder import Encoder, Window, checked_templates
-from simtag.methods.base import Method, Table
+from simtag.methods.interface import Method, Table
 from simtag.system.archive import State, checked
 from simtag.text.strings import Strings
 
@@ -34,9 +34,9 @@ def emissions(sums: Array, output: Array) -> Array:
 def _rectify(sums: Array, size: int) -> Array:
     scores, width = np.empty((len(sums), size), np.float32), sums.shape[1]
     for i in range(len(sums)):
-        for tag in range(0, size, LANES):
+        for tag in range(0, size, SIMD_WIDTH):
             store(scores, i * size + tag, size - tag, load(sums, i * width + tag, size - tag))
-        for unit in range(size, width, LANES):
+        for unit in range(size, width, SIMD_WIDTH):
             at, left = i * width + unit, width - unit
             store(sums, at, left, maximum(load(sums, at, left), spread(0)))
     return scores

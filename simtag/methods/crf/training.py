@@ -8,10 +8,10 @@ from logdice.compiled import Array
 from simtag.features.listed import Limits
 from simtag.features.rules import enforce
 from simtag.learning import chain
-from simtag.methods.base import UNTAGGED, Training
 from simtag.methods.crf.fitting import build_features, fit, tag_scores
 from simtag.methods.crf.model import Crf
-from simtag.methods.related.advice import Advice
+from simtag.methods.interface import UNTAGGED, Training
+from simtag.methods.related.advice import RelativesAdvice
 from simtag.text.batch import Batch
 
 SELF_TRAINING_BELOW = 5_000  # With more labels it gains nothing.
@@ -48,7 +48,7 @@ def train(training: Training) -> Crf:
     """
     labelled = int(np.count_nonzero(training.labels != UNTAGGED))
     nothing, seed = Batch.of([]), training.options["seed"]
-    advice = Advice.of(training) if training.teachers else None
+    advice = RelativesAdvice.of(training) if training.teachers else None
     if advice and advice.strength:
         training = replace(training, hints=advice.hints)
     little_raw = training.evidence.usage.tokens < RAW_PER_LABEL * labelled

@@ -13,8 +13,8 @@ from simtag.learning import chain
 from simtag.learning.encoder import Encoder, Window, checked_templates
 from simtag.learning.learner import pieces
 from simtag.learning.recurrent import Recurrent, Trace
-from simtag.methods.base import Method, Table
 from simtag.methods.crf.model import Crf
+from simtag.methods.interface import Method, Table
 from simtag.system.archive import State, checked, require
 from simtag.text.strings import Strings, offsets_of, ranges
 

@@ -13,12 +13,12 @@ from simtag.learning.encoder import Encoder, Window
 from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
 from simtag.learning.optimisers import Adam
 from simtag.learning.recurrent import Recurrent
-from simtag.methods.base import UNTAGGED, Training
 from simtag.methods.crf.fitting import build_features
 from simtag.methods.crf.held_out import held_out_probabilities
 from simtag.methods.crf.training import train as train_crf
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.methods.lstm.model import Lstm, Network
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.text.strings import offsets_of, ranges
 
 WIDTH, STATES = 96, 96  # Of a word's input, and of each direction.
@@ -105,7 +105,9 @@ def train(training: Training) -> Lstm:
     options, corpus, labels = training.options, training.corpus, training.labels
     labelled = int(np.count_nonzero(labels != UNTAGGED))
     if not labelled:
-        raise SimtagError("lstm needs annotated words; with only a word list, use --method crf")
+        raise SimtagError(
+            "lstm needs annotated words; with only a word list, use ", Option("method", "crf")
+        )
     if options["unstacked"]:
         crf, features, blend = None, build_features(training, corpus.words[:0]), 1.0
         below = np.empty((len(corpus), 0), np.float32)

@@ -10,12 +10,12 @@ import numpy as np
 from logdice.compiled import Array, helper, kernel
 from simtag.features.lexicon import Lexicon
 from simtag.features.speller import Speller
-from simtag.methods.base import UNTAGGED, Method, Table, Training
 from simtag.methods.frequent import log_shares
+from simtag.methods.interface import UNTAGGED, Method, Table, Training
 from simtag.methods.memory import cases
 from simtag.methods.memory.cases import CaseBase
 from simtag.system.archive import State, checked, require
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.text import characters, spelling
 from simtag.text.hashing import Index, combine
 
@@ -35,8 +35,10 @@ def parse(pattern: str, known: bool) -> Array:
     """Rows of (offset, column). `d` and `a` count outwards; a `w` goes with the letter before."""
     match = re.fullmatch(rf"([dawchnpsW]*){'f' if known else 'F'}([awchnpsW]*)", pattern)
     if not match or max(map(pattern.count, "ps")) > 5 or not 0 < len(pattern) - (not known) <= 20:
-        flag, example = ("--pattern", PATTERN) if known else ("--unknown-pattern", UNKNOWN_PATTERN)
-        raise SimtagError(f"{flag} {pattern}: write it like {example}, with each d before the f")
+        name, example = ("pattern", PATTERN) if known else ("unknown_pattern", UNKNOWN_PATTERN)
+        raise SimtagError(
+            Option(name, pattern), f": write it like {example}, with each d before the f"
+        )
     features = [(0, _OWN[letter]) for letter in pattern if letter in _OWN]
     features += [(0, FIRST_LETTER + i) for i in range(pattern.count("p"))]
     features += [(0, LAST_LETTER + i) for i in range(pattern.count("s"))]

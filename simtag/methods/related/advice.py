@@ -10,7 +10,7 @@ from simtag.features.hints import Hints
 from simtag.features.rules import NO_RULE, classes_of
 from simtag.learning import chain
 from simtag.learning.learner import pieces
-from simtag.methods.base import UNTAGGED, Training
+from simtag.methods.interface import UNTAGGED, Training
 from simtag.methods.related.teacher import Teacher, normalised
 from simtag.text.batch import Batch
 from simtag.text.spelling import Spelling
@@ -29,7 +29,7 @@ NEVER_LESS = 0.003  # No probability counts as lower.
 MOST_TESTED = 20_000  # Words of the annotation on which a relative is tried.
 
 
-class Adviser(NamedTuple):
+class TrustedRelative(NamedTuple):
     teacher: Teacher
     same: Array  # From its tags to the same tags of the model's.
     reading: Array  # From its tags to those that the annotation has in their place.
@@ -54,13 +54,13 @@ def _trust(kinship: float, shares: Array, labels: Array) -> float:
 
 
 @dataclass
-class Advice:
-    advisers: list[Adviser]
+class RelativesAdvice:
+    advisers: list[TrustedRelative]
     spelling: Spelling
     labelled: int
 
     @classmethod
-    def of(cls, training: Training) -> "Advice":
+    def of(cls, training: Training) -> "RelativesAdvice":
         corpus, spelling, advisers = training.corpus, training.spelling, []
         useful = training.labels != UNTAGGED
         positions, offsets = pieces(corpus.offsets, useful)
@@ -75,7 +75,7 @@ class Advice:
             shares = teacher.probabilities(text, spelling)[tested]
             trust = _trust(teacher.kinship, shares @ same, labels)
             reading = normalised(shares.T @ given + SAME_TAG * same)
-            advisers.append(Adviser(teacher, same, reading, trust))
+            advisers.append(TrustedRelative(teacher, same, reading, trust))
         return cls(advisers, spelling, int(useful.sum()))
 
     @property
@@ -95,7 +95,7 @@ class Advice:
         trusts = np.array([adviser.trust for adviser in self.advisers])
         return normalised(self.strengths * (trusts + 0.1) ** 4)
 
-    def _followed(self) -> list[tuple[Adviser, float]]:
+    def _followed(self) -> list[tuple[TrustedRelative, float]]:
         return [(x, share) for x, share in zip(self.advisers, self.shares, strict=True) if share]
 
     @property

@@ -1,0 +1,1 @@
+"""Folders, outputs, backups, and whose work a file is."""

@@ -1,0 +1,1 @@
+"""Formats of lines and tabs, which are read as arrays by compiled loops."""
