@@ -14,8 +14,7 @@ from lxml import etree
 from eval import ours, report, timing
 from simtag import Tagger
 from simtag.formats import inputs, registry
-from simtag.formats.format import Writing
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Reading, Writing
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 

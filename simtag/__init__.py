@@ -17,13 +17,15 @@ _HOMES = {
     "simtag.evaluation.curves": ["Point"],
     "simtag.evaluation.explaining": ["Explanation", "explain"],
     "simtag.evaluation.scores": ["Report", "evaluate"],
+    "simtag.formats.document": ["Morpheme", "Sentence", "Text", "Word"],
+    "simtag.formats.texts": ["read"],
     "simtag.raw.profiles": ["Collocate", "Context", "Contrast"],
     "simtag.raw.thesaurus": ["Similar", "Thesaurus"],
     "simtag.tagger.api": ["Tagger"],
     "simtag.tagger.converting": ["convert"],
     "simtag.tagger.for_nltk": ["NltkTagger"],
     "simtag.tagger.for_spacy": ["add_to_spacy"],
-    "simtag.tagger.records": ["Word"],
+    "simtag.tagger.records": ["TaggedWord"],
 }
 # Without the two that need other libraries, so that `import *` works without those.
 __all__ = [
@@ -33,12 +35,16 @@ __all__ = [
     "Contrast",
     "Explanation",
     "Finding",
+    "Morpheme",
     "Point",
     "Report",
+    "Sentence",
     "Similar",
     "SimtagError",
     "Suggestion",
+    "TaggedWord",
     "Tagger",
+    "Text",
     "Thesaurus",
     "Word",
     "check",
@@ -47,6 +53,7 @@ __all__ = [
     "evaluate",
     "explain",
     "learning_curve",
+    "read",
     "set_threads",
     "suggest",
 ]
@@ -60,13 +67,15 @@ if TYPE_CHECKING:
     from simtag.evaluation.curves import Point
     from simtag.evaluation.explaining import Explanation, explain
     from simtag.evaluation.scores import Report, evaluate
+    from simtag.formats.document import Morpheme, Sentence, Text, Word
+    from simtag.formats.texts import read
     from simtag.raw.profiles import Collocate, Context, Contrast
     from simtag.raw.thesaurus import Similar, Thesaurus
     from simtag.tagger.api import Tagger
     from simtag.tagger.converting import convert
     from simtag.tagger.for_nltk import NltkTagger as NltkTagger
     from simtag.tagger.for_spacy import add_to_spacy as add_to_spacy
-    from simtag.tagger.records import Word
+    from simtag.tagger.records import TaggedWord
 else:  # Out of a type checker's sight, or it would accept any name.
 
     def __getattr__(name: str) -> Any:

@@ -1,6 +1,7 @@
 import io
 import os
 import sys
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from simtag import Tagger, Thesaurus
 from simtag.cli import main
 from simtag.formats import corpus
+from simtag.formats.files import authorship
 from simtag.formats.reading import Reading
 
 settings.register_profile(
@@ -30,6 +32,7 @@ IN_CI = bool(os.environ.get("CI"))
 needs_shared = pytest.mark.skipif(
     not SHARED.is_dir() and not IN_CI, reason="needs other people's data"
 )
+_CACHES = count()
 PROGRAM = [sys.executable, "-m", "simtag"]
 
 
@@ -52,6 +55,14 @@ def conllu(*sentences):
             lines.append("\t".join([str(number), *cells, *"_" * (9 - len(cells))]))
         lines.append("")
     return "\n".join(lines) + "\n"
+
+
+@pytest.fixture(autouse=True)
+def own_cache(tmp_path_factory, monkeypatch):
+    """Outputs are known by their content, so one test's must not be known to the next."""
+    folder = str(tmp_path_factory.getbasetemp() / f"cache{next(_CACHES)}")
+    monkeypatch.setenv("XDG_CACHE_HOME", folder)
+    monkeypatch.setattr(authorship, "user_cache_dir", lambda *_: folder)
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """simtag info."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Unpack
@@ -9,8 +9,7 @@ from simtag.cli import parameters as p
 from simtag.cli import printing
 from simtag.formats.options import ReadingOptions
 from simtag.methods.options import TagColumnOption
-
-_SHOWN_VALUES = 5  # Of the tiers or markers, where the files of a folder differ.
+from simtag.system.errors import SimtagError
 
 
 class InfoOptions(TagColumnOption, ReadingOptions, total=False):
@@ -33,59 +32,65 @@ def _saved(file: str) -> dict[str, Any]:
     return archive.load(file, builders, Strings.lines)
 
 
-def _read(file: str, options: InfoOptions) -> dict[str, Any]:
-    """What the readers made of a file or folder."""
+def _read(paths: list[str], options: InfoOptions) -> dict[str, Any]:
+    """What the readers made of files and folders."""
     import numpy as np
 
     from simtag.formats import corpus, inputs
     from simtag.formats.columns import CHOICES
-    from simtag.formats.field.interlinear import COUNTS, NO_TAGS
     from simtag.formats.files import folders
-    from simtag.formats.reading import Reading
-    from simtag.system.errors import SimtagError
+    from simtag.formats.reading import Purpose, Reading
+    from simtag.formats.summaries import NO_TAGS
     from simtag.text.batch import Batch
 
-    reading = replace(Reading.of(options), tags_if_any=True)
-    batches, texts, counts = [], 0, Counter[str]()
-    understood: dict[str, dict[str, None]] = defaultdict(dict)
-    for path in folders.gather(file, reading):
+    reading = replace(Reading.of(options), purpose=Purpose.CONTENTS)
+    batches, texts = [], 0
+    for path in folders.gather(paths, reading):
         opened = inputs.open_one(path, reading)
         own = [Batch.chain([job()]) for job in opened.jobs]
         texts += max(sum(len(x.outline.documents) for x in own if x.outline), 1)
-        understood["format"][opened.format.name] = None
-        for key, value in (item for batch in own for item in batch.understood.items()):
-            if key in COUNTS:
-                counts[key] += int(value)
-            else:
-                understood[key][value] = None
-        batches += own
+        batches += [
+            replace(x, understood={"format": opened.format.name} | x.understood) for x in own
+        ]
     if not any(map(len, batches)):
-        raise SimtagError("holds no words; check the file", file=file)
+        raise SimtagError("holds no words; check the file", file=", ".join(paths[:3]))
     batch = corpus.with_tags(Batch.chain(batches), options.get("tag_column"))
     summary = corpus.summary(batch)
-    said = {key: "; ".join(list(values)[:_SHOWN_VALUES]) for key, values in understood.items()}
-    if counts["entries"] and len(understood["format"]) == 1:
-        sizes = {"entries": counts["entries"], "different words": summary["different words"]}
-        return {"kind": "word list"} | said | sizes | {"tags": summary["tags"]}
+    said = {key: x for key, x in batch.understood.items() if isinstance(x, str)}
+    counts = Counter(
+        {key.rstrip(","): x for key, x in batch.understood.items() if isinstance(x, int)}
+    )
+    if all("entries" in x.understood for x in batches):
+        sizes = {key: summary[key] for key in ("different words", "glossed words", "tags")}
+        return {"kind": "word list"} | said | dict(counts) | sizes
     if counts["punctuation marks"]:
         counts["words without punctuation"] = len(batch) - counts["punctuation marks"]
     counts["ambiguous words"] = int(np.count_nonzero(~batch.column(CHOICES).blank()))
     tags = {"tags": summary.pop("tags")}
-    if said.pop(NO_TAGS, None) and not tags["tags"]:
-        tags[NO_TAGS] = next(iter(understood[NO_TAGS]))
+    if (advice := said.pop(NO_TAGS, None)) and not tags["tags"]:
+        tags[NO_TAGS] = advice.partition(" | ")[0]
     return {"kind": "corpus"} | said | {"texts": texts} | summary | dict(+counts) | tags
 
 
 def info(
-    file: Annotated[str, p.path("FILE", "A model, a thesaurus, a dictionary, texts or a folder.")],
+    files: Annotated[
+        list[str], p.path("FILE...", "Models, thesauri, dictionaries, texts or folders.")
+    ],
     as_json: p.Json = False,
     **options: Unpack[InfoOptions],
 ) -> None:
-    """Describe a model or a thesaurus, or show how a file is understood."""
+    """Describe models and thesauri, or show how files are understood."""
     from simtag.system.archive import is_archive
 
-    facts = _saved(file) if is_archive(file) else _read(file, options)
+    saved, texts = [x for x in files if is_archive(x)], [x for x in files if not is_archive(x)]
+    found = {file: _saved(file) for file in saved}
+    found |= {", ".join(texts): _read(texts, options)} if texts else {}  # As `train` takes them.
+    described = [
+        {"file": name} | facts if len(found) > 1 else facts for name, facts in found.items()
+    ]
     if as_json:
-        printing.as_json(facts)
-    else:
+        return printing.as_json(described if len(found) > 1 else described[0])
+    for number, facts in enumerate(described):
+        print("\n" * bool(number), end="")
         printing.table([], facts.items(), "ll")
+    return None

@@ -1,16 +1,16 @@
 """The columns of annotation that readers give, taggers add and writers take."""
 
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from logdice.compiled import Array
 from simtag.text.batch import NO_MULTIWORDS, Batch
 from simtag.text.strings import Strings, offsets_of, ranges
 
 # What a tagger adds to each word: "tag", and perhaps MORPHOLOGY and EXTRAS.
 Columns: TypeAlias = dict[str, Strings]
+TAG_COLUMNS = ("tag", "upos", "xpos")
 MORPHOLOGY = ("lemma", "feats", "xpos", "upos")
 # A word's morphemes and their glosses, each with `-` or `=` between them: `ti-mika`, `PST-see`.
 MORPHEMES, GLOSS = GLOSSING = "morphemes", "gloss"
@@ -25,12 +25,9 @@ TRANSLATION = "translation"
 CHOICES, OR, PLACE = "choices", "\x1f", "place"
 
 
-class TextOrigin(NamedTuple):
-    """Plain text's tokens, as spans of a block that begins at this character of its file."""
-
-    tokens: Strings
-    offset: int
-    files: Array | None = None  # Where each begins, in a block of several whole files.
+# Beside "tag" in an output: not blank where that is a model's, and blank where it is a person's.
+GUESS = "guess"
+OWN_PREFIX = "simtag_"  # For a column or key whose usual name holds the user's own values.
 
 
 def translations(batch: Batch) -> dict[str, Strings]:
@@ -52,14 +49,26 @@ def filled(values: Strings) -> Strings:
     return values.replaced(empty, Strings.repeat("_", len(empty)))
 
 
+def within_choices(batch: Batch, columns: Columns) -> Columns:
+    """Where a person's analyses compete, the guess has to be one of them."""
+    if CHOICES not in batch.columns or "tag" not in columns:
+        return columns
+    which = np.flatnonzero(~batch.columns[CHOICES].blank())
+    choices = (cell.split(OR) for cell in batch.columns[CHOICES][which].tolist())
+    pairs = zip(columns["tag"][which].tolist(), choices, strict=True)
+    tags = Strings.of([tag if tag in own else own[0] for tag, own in pairs])
+    return columns | {"tag": columns["tag"].replaced(which, tags)}
+
+
 def in_order(columns: Columns) -> Columns:
-    """For formats without names: tag, lemma, feats and xpos keep their places; extras follow."""
-    other_tag = "upos" if "upos" in columns else "xpos"
-    names = ["tag", "lemma", "feats", other_tag]
-    while names[-1] not in columns:
+    """For formats without names: tag, lemma, feats and xpos keep their places; others follow."""
+    names = ["tag", "lemma", "feats", "upos" if "upos" in columns else "xpos"]
+    while names and names[-1] not in columns:
         names.pop()
-    blank = Strings.repeat("_", len(columns["tag"]))
+    names += GLOSSING if columns.keys() & GLOSSING else ()
     names += [name for name in EXTRAS if name in columns]
+    names += [name for name in columns if name.startswith(TRANSLATION)]
+    blank = Strings.repeat("_", len(next(iter(columns.values()), "")))
     return {name: columns.get(name, blank) for name in names}
 
 
@@ -67,13 +76,13 @@ def as_typed(batch: Batch, columns: Columns) -> tuple[Batch, Columns]:
     """For formats without multiword tokens: where the words of a plain-text token do not spell
     it, write the token, with its words' values joined by `+`."""
     firsts, sizes, forms = batch.multiwords
-    if not len(firsts) or not isinstance(batch.original, TextOrigin):
+    if not len(firsts) or batch.spans is None:
         return batch, columns
 
     def joined(column: Strings, glue: str) -> Strings:
-        pieces = Strings.zip(len(column), column, glue)
+        glued_on = Strings.zip(len(column), column, glue)
         return Strings(
-            pieces.data, pieces.starts[firsts], pieces.ends[firsts + sizes - 1] - len(glue)
+            glued_on.data, glued_on.starts[firsts], glued_on.ends[firsts + sizes - 1] - len(glue)
         )
 
     differs = joined(batch.words, "").hashes() != forms.hashes()
@@ -88,4 +97,7 @@ def as_typed(batch: Batch, columns: Columns) -> tuple[Batch, Columns]:
         glued=glued,
         multiwords=NO_MULTIWORDS,
     )
-    return batch, {k: v.replaced(firsts, joined(v, "+"))[keep] for k, v in columns.items()}
+    return batch, {
+        k: v.replaced(firsts, joined(v, "-" if k in GLOSSING else "+"))[keep]
+        for k, v in columns.items()
+    }

@@ -1,5 +1,6 @@
 """Annotated input, with the column of tags chosen and checked."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,14 +10,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats import in_memory, inputs
-from simtag.formats.columns import CHOICES, MORPHOLOGY, OR, Columns
-from simtag.formats.reading import Reading
+from simtag.formats import in_memory, inputs, summaries
+from simtag.formats.columns import CHOICES, GLOSS, GLOSSING, MORPHOLOGY, OR, Columns
+from simtag.formats.reading import Purpose, Reading
 from simtag.formats.tables.tagmap import tag_map
 from simtag.formats.tagset import UPOS, unify
 from simtag.system import limits
 from simtag.system.errors import Option, SimtagError, log
-from simtag.system.paths import PathLike
+from simtag.system.paths import PathLike, shown
 from simtag.text.batch import Batch
 from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings
@@ -32,7 +33,13 @@ def read(annotated: Annotated, reading: Reading) -> Batch:
     if not items:
         return Batch.of([])
     if all(isinstance(item, str | os.PathLike) for item in items):
-        return inputs.read_whole(items, replace(reading, annotated=True))
+        batch = inputs.read_whole(items, replace(reading, purpose=Purpose.ANNOTATION))
+        if log.isEnabledFor(logging.INFO):
+            named = ", ".join(shown(os.fspath(item)) for item in items[:3]) + " and more" * (
+                len(items) > 3
+            )
+            log.info("%s: read %s", named, summaries.of_annotation(batch))
+        return batch
     batch, mapped = in_memory.read(items), tag_map(reading)
     return mapped.applied(batch) if mapped else batch
 
@@ -46,7 +53,7 @@ def tag_source(batch: Batch, wanted: str | None = None) -> str:
     return wanted or ("xpos" if filled(batch, "xpos") and not filled(batch, "upos") else "upos")
 
 
-def _kinds(tags: Strings) -> set[str]:
+def _tag_names(tags: Strings) -> set[str]:
     return {tag.upper() for tag in tags.distinct()[0].tolist()} - {"_", ""}
 
 
@@ -56,8 +63,8 @@ def _from_xpos(batch: Batch, free: Array) -> Array:
     only_xpos = xpos & ~upos
     if not only_xpos.any():
         return only_xpos
-    known = _kinds(batch.columns["upos"]) | _kinds(batch.column("tag"))
-    others = _kinds(batch.columns["xpos"][only_xpos])
+    known = _tag_names(batch.columns["upos"]) | _tag_names(batch.column("tag"))
+    others = _tag_names(batch.columns["xpos"][only_xpos])
     if 2 * len(others & (known | (UPOS.keys() if known & UPOS.keys() else set()))) > len(others):
         return only_xpos  # One tagset, in two columns.
     files = np.zeros(len(batch), np.int32) if batch.files is None else batch.files
@@ -174,15 +181,14 @@ def tagset(*batches: Batch) -> list[str]:
 
 
 def summary(batch: Batch) -> dict[str, Any]:
-    distinct, numbers = batch.column("tag").distinct()
-    counts = Counter(dict(zip(distinct.tolist(), np.bincount(numbers).tolist(), strict=True)))
-    untagged = counts.pop("_", 0)
+    counts = summaries.counted(batch.column("tag"))
     return {
         "kind": "corpus",
         "sentences": len(batch.sizes),
         "words": len(batch),
         "different words": len(batch.words.distinct()[0]),
-        "tagged words": len(batch) - untagged,
-        "columns": [name for name in ("tag", *MORPHOLOGY) if filled(batch, name)],
+        "tagged words": counts.total(),
+        "glossed words": int(np.count_nonzero(~batch.column(GLOSS).blank())),
+        "columns": [name for name in ("tag", *MORPHOLOGY, *GLOSSING) if filled(batch, name)],
         "tags": dict(counts.most_common()),
     }

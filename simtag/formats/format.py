@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import IO, TypeAlias
 
 from logdice.compiled import Array
-from simtag.formats.columns import Columns
-from simtag.formats.reading import Jobs, Reading
+from simtag.formats.columns import TRANSLATION, Columns
+from simtag.formats.document import Text
+from simtag.formats.reading import Jobs, Reading, Writing
 from simtag.system.files import Source
 from simtag.text.batch import Batch
 
@@ -16,14 +17,6 @@ Results: TypeAlias = Iterable[tuple[Batch, Columns]]
 
 # What a format's first bytes say. A file's ending counts for between LIKELY and CERTAIN.
 UNLIKE, LIKELY, CERTAIN = 0, 1, 4
-
-
-@dataclass(frozen=True)
-class Writing:
-    tag_column: str = "upos"  # Of CoNLL-U.
-    guessed: bool = True  # The columns are a model's. In `convert` they are the input's own.
-    keep: bool = False  # With --keep, the columns hold the input's own values where it has any.
-    several: bool = False  # Several files go into this one output.
 
 
 Writer: TypeAlias = Callable[[Results, IO[bytes], Writing], None]
@@ -39,21 +32,34 @@ class Format:
     read: Callable[[Source, Reading], Jobs] | None = None
     recognise: Callable[[Source, Reading], int] = lambda source, reading: UNLIKE
     write: Writer | None = None
-    # Among "tag", MORPHOLOGY, EXTRAS, "multiwords", "spacing" and "documents".
+    # Among the names of columns, "multiwords", "spacing" and "documents".
     holds: Collection[str] = ()
-    # The output is a copy of one input of this format, which the reader left in `Batch.original`.
-    edits_copy: bool = False
+    edits_copy: bool = False  # It is written only as a copy of one input.
+    family: str = ""  # Shared by formats that can copy each other's input, as TSV and CSV can.
+    # Reads the model of a text. In these formats, a person's analysis always stands.
+    texts: Callable[[Source, Reading], list[Text]] | None = None
     # Reads it as a word list, with a row for each word and tag. Without this, `read` serves.
     entries: Callable[[Source, Reading], Batch] | None = None
 
+    def copies(self, other: "Format") -> bool:
+        return (self.family or self.name) == (other.family or other.name)
 
-def batchwise(make: Callable[[Writing], Callable[[Batch, Columns], Array]]) -> Writer:
+    def can_hold(self, content: str) -> bool:
+        return (TRANSLATION if content.startswith(TRANSLATION) else content) in self.holds
+
+
+def write_copy(results: Results, stream: IO[bytes], writing: Writing) -> None:
+    for batch, columns in results:
+        stream.write(batch.copy.rewritten(columns) if batch.copy else b"")
+
+
+def batchwise(make: Callable[[Writing], Callable[[Batch, Columns], Array | bytes]]) -> Writer:
     """A writer from a function that gives each batch's bytes."""
 
     def write(results: Results, stream: IO[bytes], writing: Writing) -> None:
         render = make(writing)
         for batch, columns in results:
-            stream.write(render(batch, columns).data)
+            stream.write(render(batch, columns))  # type: ignore[arg-type]
             stream.flush()
             del batch, columns  # Not held while the next is made.
 

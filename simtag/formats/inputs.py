@@ -8,20 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simtag.formats.columns import TextOrigin
-from simtag.formats.files import folders
+from simtag.formats.files import authorship, folders
 from simtag.formats.format import Format
 from simtag.formats.lines import text
-from simtag.formats.reading import Jobs, Reading
+from simtag.formats.reading import Jobs, Purpose, Reading
 from simtag.formats.registry import format_of as format_of
 from simtag.formats.tables.tagmap import with_tag_map
 from simtag.system.errors import Option, SimtagError
 from simtag.system.files import BLOCK_BYTES, Source
 from simtag.system.paths import Paths
-from simtag.text.batch import Batch
+from simtag.text.batch import Batch, TokenSpans
 from simtag.text.strings import Strings, offsets_of
 
-ITS_OWN = "its own"
 _FILE_BYTES = 1000  # What a file costs beyond its text, so that tiny ones do not pile up.
 
 
@@ -31,7 +29,7 @@ class Opened(NamedTuple):
     size: int | None  # Of a file that is small.
 
 
-class Piece(NamedTuple):
+class FileJob(NamedTuple):
     number: int  # Of its file.
     format: Format
     job: Callable[[], Batch]
@@ -41,41 +39,54 @@ def read(source: Source, format: Format, reading: Reading) -> Jobs:
     reading = reading if reading.format == format.name else replace(reading, format=format.name)
     if format.read:
         return with_tag_map(format.read(source, reading), reading)
-    if format.entries and reading.tags_if_any:
+    if format.entries and reading.purpose is Purpose.CONTENTS:
         return with_tag_map(iter([partial(format.entries, source, reading)]), reading)
-    raise SimtagError("this is a word list; give it with ", Option("lexicon"), file=source.name)
+    if format.entries:
+        raise SimtagError("this is a word list; give it with ", Option("lexicon"), file=source.name)
+    raise SimtagError(Option("format", format.name), ": this format is only written")
 
 
-def open_one(path: str, reading: Reading, target: str | None = None) -> Opened:
-    """`target` names the format that it will be written in, if any."""
-    source = reading.open(path)
-    format = format_of(source, reading)
-    if format.write and target in (ITS_OWN, format.name):
-        reading = replace(reading, written_back=True)
-    if format is text.FORMAT and reading.annotated:
+def opened(source: Source, format: Format, reading: Reading) -> Opened:
+    if format is text.FORMAT and reading.purpose is Purpose.ANNOTATION:
         source.refuse_other_kinds()
         problem = "plain text without tags" if source.head.strip() else "empty"
         raise SimtagError(
-            f"this is {problem}; give annotated words here, such as a word, a tab and its tag on "
-            "each line",
+            f"this is {problem}; give annotated words here, such as a word, a tab and its tag "
+            "on each line",
             file=source.name,
         )
     size = None if source.goes_on else len(source.start)
     return Opened(format, read(source, format, reading), size)
 
 
-def bundles(opened: Iterable[Opened]) -> Iterator[list[Piece]]:
+def open_one(path: str, reading: Reading) -> Opened:
+    source = reading.open(path)
+    format = format_of(source, reading)
+    if reading.purpose is not Purpose.ANNOTATION or format.edits_copy:  # Those mark their guesses.
+        return opened(source, format, reading)
+    piped = authorship.piped_fingerprint(source)
+    found = opened(source, format, reading)
+
+    def then_warning() -> Jobs:
+        yield from found.jobs
+        held = authorship.held_by(piped) if piped else authorship.holds(path)
+        authorship.warn_of_guesses(source.name, held)
+
+    return found._replace(jobs=then_warning())
+
+
+def bundles(opened: Iterable[Opened]) -> Iterator[list[FileJob]]:
     """The jobs in order: those of small files together, as each batch has a price."""
-    held: list[Piece] = []
+    held: list[FileJob] = []
     total = 0
     for number, (format, jobs, size) in enumerate(opened):
         if held and (size is None or total > BLOCK_BYTES):
             yield held
             held, total = [], 0
         if size is None:
-            yield from ([Piece(number, format, job)] for job in jobs)
+            yield from ([FileJob(number, format, job)] for job in jobs)
         else:
-            held += [Piece(number, format, job) for job in jobs]
+            held += [FileJob(number, format, job) for job in jobs]
             total += size + _FILE_BYTES
     if held:
         yield held
@@ -83,22 +94,20 @@ def bundles(opened: Iterable[Opened]) -> Iterator[list[Piece]]:
 
 def likeness(batch: Batch) -> tuple[object, ...]:
     """Equal for batches that can be treated as one."""
-    return type(batch.original), *batch.columns
+    return batch.spans is None, batch.copy is None, *batch.columns
 
 
 def can_join(batch: Batch) -> bool:
-    return batch.original is None or (
-        isinstance(batch.original, TextOrigin) and not batch.original.offset
-    )
+    """Whether a writer loses nothing if it gets the batch joined with others."""
+    return batch.copy is None and not (batch.spans and batch.spans.offset)
 
 
 def joined(batches: Sequence[Batch]) -> Batch:
-    """Like batches that `can_join`, as one that still knows where its tokens stood."""
+    """Batches of one `likeness` that `can_join`, as one that still knows where its tokens stood."""
     if len(batches) == 1:
         return batches[0]
     batch = Batch.chain(batches)
-    if isinstance(batches[0].original, TextOrigin):
-        parts = [x.original.tokens for x in batches]
+    if parts := [x.spans.tokens for x in batches if x.spans]:
         firsts = offsets_of([len(part.data) for part in parts])[:-1]
         shifts = np.repeat(firsts, [len(part) for part in parts])
         tokens = Strings(
@@ -106,20 +115,20 @@ def joined(batches: Sequence[Batch]) -> Batch:
             np.concatenate([part.starts for part in parts]) + shifts,
             np.concatenate([part.ends for part in parts]) + shifts,
         )
-        batch.original = TextOrigin(tokens, 0, firsts)
+        batch.spans = TokenSpans(tokens, 0, firsts)
     return batch
 
 
-def _as_one(pieces: Sequence[Piece]) -> Batch:
-    batches = [piece.job() for piece in pieces]
+def _as_one(file_jobs: Sequence[FileJob]) -> Batch:
+    batches = [own.job() for own in file_jobs]
     alike = len({likeness(batch) for batch in batches}) == 1 and all(map(can_join, batches))
     return joined(batches) if alike or len(batches) == 1 else Batch.chain(batches)
 
 
 def jobs(paths: Paths, reading: Reading) -> Jobs:
     for bundle in bundles(open_one(path, reading) for path in folders.gather(paths, reading)):
-        for _, pieces in groupby(bundle, lambda piece: piece.format.name):
-            yield partial(_as_one, list(pieces))
+        for _, file_jobs in groupby(bundle, lambda own: own.format.name):
+            yield partial(_as_one, list(file_jobs))
 
 
 def read_whole(paths: Paths, reading: Reading) -> Batch:

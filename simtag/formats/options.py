@@ -8,6 +8,7 @@ from simtag.system.paths import PathLike
 
 # "KEY=VALUE", several of those, or a mapping.
 Settings: TypeAlias = str | Sequence[str] | Mapping[str, str]
+_ROLES = "text, word, morpheme, gloss, tag, lemma, feats or translation"
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -21,10 +22,8 @@ class ReadingOptions(TypedDict, total=False):
         ),
     ]
     columns: Annotated[str | None, About("Where a table has what, as in word=2,tag=Class.", "LIST")]
-    tier: Annotated[Settings, About("ELAN's tier for text, word, tag or lemma.", "ROLE=NAME", ())]
-    marker: Annotated[
-        Settings, About("Toolbox's marker for text, morpheme, tag or lemma.", "ROLE=NAME", ())
-    ]
+    tier: Annotated[Settings, About(f"ELAN's tier for {_ROLES}.", "ROLE=NAME", ())]
+    marker: Annotated[Settings, About(f"Toolbox's marker for {_ROLES}.", "ROLE=NAME", ())]
     unit: Annotated[
         Literal["word", "morpheme"],
         About(

@@ -2,12 +2,15 @@
 
 import os
 import unicodedata
+import zlib
 from collections.abc import Callable
 from functools import partial
 
 from simtag.formats.reading import Jobs
 from simtag.system.paths import shown
 from simtag.text.batch import NO_OUTLINE, Batch, Outline
+
+_REPEATED_CHARACTERS = 200
 
 
 def in_document(jobs: Jobs, name: str, several: bool) -> Jobs:
@@ -55,3 +58,15 @@ class OutlineFollower:
 def one_line(value: object) -> str:
     """Metadata as it can stand in a comment or an attribute."""
     return unicodedata.normalize("NFC", " ".join(str(value).split()))
+
+
+def is_short(metadata: dict[str, str]) -> bool:
+    """Whether it may be repeated for every word or sentence. Longer metadata is written once."""
+    return sum(len(key) + len(value) for key, value in metadata.items()) <= _REPEATED_CHARACTERS
+
+
+def short_id(name: str) -> str:
+    """An id is always repeated, so an overlong one is cut, and stays distinct by its checksum."""
+    if len(name) <= _REPEATED_CHARACTERS:
+        return name
+    return f"{name[: _REPEATED_CHARACTERS - 9]}…{zlib.crc32(name.encode(errors='replace')):08x}"

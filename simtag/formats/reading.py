@@ -1,11 +1,13 @@
 """How input is to be read."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from simtag.formats.columns import EXTRAS, OWN_PREFIX, TAG_COLUMNS
 from simtag.formats.options import LayoutOptions, Settings, TextOptions
 from simtag.system import limits
 from simtag.system.errors import Option, SimtagError
@@ -47,10 +49,44 @@ def _encodings(given: Settings) -> dict[str, str]:
     return encodings
 
 
+class Purpose(Enum):
+    """What input is read for. That decides what a doubtful file is taken for, and what is kept."""
+
+    ANNOTATION = auto()  # To learn from or to score against, so it is never plain text.
+    RAW_TEXT = auto()  # Only the words are wanted, for counting.
+    TAGGING = auto()  # To be given tags, by a model or by a person.
+    CONTENTS = auto()  # All that it holds, so even a .txt file is told by its content.
+
+    @property
+    def wants_labels(self) -> bool:
+        return self in (Purpose.ANNOTATION, Purpose.CONTENTS)
+
+
+@dataclass(frozen=True)
+class Writing:
+    """The output that input is read for."""
+
+    format: str = ""
+    tag_column: str = "upos"  # Of CoNLL-U.
+    guessed: bool = True  # The columns are a model's. In `convert` they are the input's own.
+    keep: bool = False  # With --keep, the columns hold the input's own values where it has any.
+    several: bool = False  # Several files go into this one output.
+    document: str = ""  # The name that this input has there.
+
+    def name_for(self, column: str, present: Collection[str], own: Collection[str]) -> str:
+        """The heading or key under which a column goes into a copy that has these names already.
+
+        Only the tags and simtag's `own` are replaced. Beside any other value, it adds its own.
+        """
+        stands = not self.guessed or (self.keep and column not in EXTRAS)
+        if column in TAG_COLUMNS or stands:
+            return column
+        taken = column in present and column not in own
+        return OWN_PREFIX + column if taken or OWN_PREFIX + column in present else column
+
+
 @dataclass(frozen=True)
 class Reading:
-    """How to read input. `annotated` input has to have tags, so it is never plain text."""
-
     format: str | None = None
     encodings: Mapping[str, str] = field(default_factory=dict)
     columns: str | None = None
@@ -60,12 +96,11 @@ class Reading:
     tag_map: PathLike | None = None
     layout: Layout = PARAGRAPHS
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
-    annotated: bool = False
-    as_raw: bool = False  # Only the words are wanted, for counting.
-    live: bool = False  # Pipes are answered as they come.
-    tags_if_any: bool = False  # Even a .txt file is told by its content.
+    purpose: Purpose = Purpose.TAGGING
     tagset: frozenset[str] = frozenset()  # Of the model that will tag this input.
-    written_back: bool = False  # In its own format, from `Batch.original`.
+    output: Writing | None = (
+        None  # Set if that is a copy of the input: then `Batch.copy` is wanted.
+    )
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Reading":
@@ -86,13 +121,13 @@ class Reading:
     @property
     def outlined(self) -> bool:
         """Whether `Batch.outline` is wanted, where it takes time to read."""
-        return not (self.annotated or self.as_raw or self.written_back)
+        return self.purpose in (Purpose.TAGGING, Purpose.CONTENTS) and self.output is None
 
     def for_others(self) -> "Reading":
         """For the files of options such as --raw, which --from and --columns do not describe."""
         return replace(self, format=None, columns=None, layout=PARAGRAPHS)
 
-    def open(self, path: str) -> Source:
+    def open(self, path: str, live: bool = False) -> Source:
         """With the encoding named for the file, or else for the nearest folder above it."""
         encoding = self.encodings.get("")
         if self.encodings.keys() - {""}:
@@ -101,14 +136,14 @@ class Reading:
                 x for p in (path, os.path.realpath(path)) for x in Path(_place(p), "_").parents
             )
             encoding = next((named[str(x)] for x in above if str(x) in named), encoding)
-        return Source(path, encoding, self.live and not os.path.isfile(path))
+        return Source(path, encoding, live and not os.path.isfile(path))
 
 
-def check_token_lengths(words: Strings, name: str, line_of: Callable[[int], int]) -> None:
+def check_token_lengths(words: Strings, name: str, place_of: Callable[[int], int | str]) -> None:
     if len(words) and words.lengths.max() > limits.TOKEN_BYTES:
         raise SimtagError(
             f"a token is longer than the limit of {limits.TOKEN_BYTES:,} bytes; remove it, or put "
             "spaces between its words",
             file=name,
-            place=line_of(int(words.lengths.argmax())),
+            place=place_of(int(words.lengths.argmax())),
         )

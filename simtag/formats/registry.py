@@ -6,11 +6,12 @@ from functools import cache
 
 from simtag.formats import documents, field, jsonl, tables
 from simtag.formats.format import CERTAIN, Format, most
-from simtag.formats.lines import conllu, slash, text, vertical
-from simtag.formats.reading import Reading
+from simtag.formats.lines import conllu, interlinear, slash, text, vertical
+from simtag.formats.reading import Purpose, Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 from simtag.system.paths import PathLike, extension
+from simtag.text.tokenizer import PARAGRAPHS
 
 # Of formats that a file resembles equally, the first wins.
 FORMATS = [
@@ -23,6 +24,7 @@ FORMATS = [
     vertical.FORMAT,
     slash.FORMAT,
     *tables.FORMATS,
+    interlinear.FORMAT,
 ]
 READABLE = ", ".join(format.name for format in FORMATS if format.read)
 WRITABLE = ", ".join(format.name for format in FORMATS if format.write)
@@ -60,12 +62,12 @@ def format_of(source: Source, reading: Reading) -> Format:
     """The format asked for, or else the one that the name and the first bytes show."""
     if reading.format:
         return named(reading.format)
-    if reading.as_raw and _plainly_tagged(source):
-        reading = replace(reading, tags_if_any=True)
+    if reading.purpose is Purpose.RAW_TEXT and _plainly_tagged(source):
+        reading = replace(reading, purpose=Purpose.CONTENTS, layout=PARAGRAPHS)
     endings = {format.name for format in by_ending(source.path)}
-    if any(reading.layout) and not endings and not reading.annotated:
-        endings = {text.FORMAT.name}
-    if reading.annotated or (reading.tags_if_any and (reading.as_raw or not any(reading.layout))):
+    if any(reading.layout) and reading.purpose is not Purpose.ANNOTATION:
+        endings = endings or {text.FORMAT.name}
+    elif reading.purpose.wants_labels:
         endings -= {text.FORMAT.name}
     scores = {x.name: x.recognise(source, reading) + _ENDING for x in FORMATS if x.name in endings}
     if max(scores.values(), default=0) < CERTAIN + _ENDING:  # Else no other need be asked.
@@ -75,8 +77,12 @@ def format_of(source: Source, reading: Reading) -> Format:
         }
     best = named(max(scores, key=scores.__getitem__))
     # Short lines of text are no table of words and tags, unless one has to be there.
-    unsure = best in tables.FORMATS and scores[best.name] < _ENDING and not reading.annotated
-    if unsure and reading.tags_if_any and not (reading.columns or _in_columns(source)):
+    unsure = (
+        best in tables.FORMATS
+        and scores[best.name] < _ENDING
+        and reading.purpose is Purpose.CONTENTS
+    )
+    if unsure and not (reading.columns or _in_columns(source)):
         return text.FORMAT
     return best
 

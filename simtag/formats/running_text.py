@@ -1,7 +1,6 @@
 """Running text that a reader has taken out of markup or cells, a paragraph at a time."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -16,59 +15,63 @@ from simtag.system.files import BLOCK_BYTES, Block
 from simtag.text.batch import Batch, Outline
 from simtag.text.strings import Strings, offsets_of, ranges
 
-_SHOWN = 40  # Characters of a passage that a message quotes.
+_SHOWN = 40  # Characters of a paragraph that a message quotes.
 
 
-class Passage(NamedTuple):
-    """No sentence runs on into the next passage."""
+class Paragraph(NamedTuple):
+    """No sentence runs on into the next paragraph."""
 
     text: str
     document: dict[str, str] | None = None  # The metadata of a document that begins here.
-    about: dict[str, str] | None = None  # The passage's own, such as its verse or speaker.
+    about: dict[str, str] | None = None  # The paragraph's own, such as its verse or speaker.
 
 
-class Cut(NamedTuple):
+class Tokenized(NamedTuple):
     batch: Batch
-    owners: Array  # For each sentence, the number of its passage.
+    owners: Array  # For each sentence, the number of its text.
+    tokens: Strings  # As spans of all the texts together.
+    starts: Array  # Where among those bytes each text begins.
 
 
-def _parse(name: str, texts: list[bytes], reading: Reading, lines: Sequence[int] | None) -> Batch:
-    try:
-        return text.parse(name, Block(b"".join(texts), 1), reading)
-    except SimtagError as error:  # Its line is one of the joined text, which the user never sees.
-        match = re.match(rf"{re.escape(name)}, line (\d+): (.*)", str(error))
-        if not match:
-            raise
-        breaks = np.cumsum([x.count(b"\n") for x in texts])
-        number = int(np.searchsorted(breaks, int(match[1])))
-        opening = " ".join(texts[number].decode().split())[:_SHOWN]
-        place = f"in {opening!r}" if lines is None else f"line {lines[number]}"
-        raise SimtagError(f"{name}, {place}: {match[2]}") from None
-
-
-def _cut(
-    name: str, texts: Iterable[str], reading: Reading, lines: Sequence[int] | None = None
-) -> tuple[Batch, Array, Array]:
-    """The batch, the number of each sentence's text, and the byte at which each text begins."""
+def tokenized(
+    name: str,
+    texts: Sequence[str],
+    reading: Reading,
+    place_of: Callable[[int], int | str] | None = None,
+) -> Tokenized:
+    """`place_of` gives a text's line or place in its file, for errors."""
     encoded = [x.encode(errors="replace") + b"\n\n" for x in texts]
-    batch, firsts = _parse(name, encoded, reading, lines), offsets_of([len(x) for x in encoded])
+    try:
+        batch = text.parse(name, Block(b"".join(encoded), 1), reading)
+    except SimtagError as error:  # Its line is one of the joined texts, which the user never sees.
+        breaks = np.cumsum([x.count(b"\n") for x in encoded])
+        number = int(np.searchsorted(breaks, error.place or 0))
+        opening = " ".join(texts[number].split())[:_SHOWN]
+        error.place = place_of(number) if place_of else f"in {opening!r}"
+        raise
+    assert batch.spans
+    tokens, starts = batch.spans.tokens, offsets_of(list(map(len, encoded)))[:-1]
     openers = batch.offsets[:-1]
     if len(batch.multiwords.firsts):
         openers = np.searchsorted(batch.tokens()[1], openers)
-    owners = np.searchsorted(firsts, batch.original.tokens.starts[openers], "right") - 1
-    return batch, owners, firsts[:-1]
+    owners = np.searchsorted(starts, tokens.starts[openers], "right") - 1
+    return Tokenized(batch, owners, tokens, starts)
 
 
-def cut(name: str, passages: Sequence[Passage], reading: Reading) -> Cut:
-    batch, owners, _ = _cut(name, (passage.text for passage in passages), reading)
-    firsts = np.searchsorted(owners, np.arange(len(passages) + 1)).tolist()
-    numbered = list(zip(firsts, firsts[1:], passages, strict=False))
-    outline = Outline(
+def outline_of(paragraphs: Sequence[Paragraph], owners: Array) -> Outline:
+    """`owners` has the number of each sentence's paragraph."""
+    firsts = np.searchsorted(owners, np.arange(len(paragraphs) + 1)).tolist()
+    numbered = list(zip(firsts, firsts[1:], paragraphs, strict=False))
+    return Outline(
         {first: x.document for first, _, x in numbered if x.document is not None},
         np.flatnonzero(np.diff(owners, prepend=-1)),
         {first: x.about for first, end, x in numbered if x.about and end > first},
     )
-    return Cut(replace(batch, outline=outline, original=None), owners)
+
+
+def batch_of(name: str, paragraphs: Sequence[Paragraph], reading: Reading) -> Batch:
+    batch, owners, _, _ = tokenized(name, [paragraph.text for paragraph in paragraphs], reading)
+    return replace(batch, outline=outline_of(paragraphs, owners), spans=None)
 
 
 def cut_texts(
@@ -78,12 +81,11 @@ def cut_texts(
 
     Also gives the number of each sentence's text, and each word's span in its own text.
     """
-    batch, owners, firsts = _cut(name, texts, reading, lines)
-    return batch, owners, character_spans(written(batch, batch.original.tokens), firsts)
+    batch, owners, tokens, starts = tokenized(name, texts, reading, lines.__getitem__)
+    return batch, owners, character_spans(token_of_each_word(batch, tokens), starts)
 
 
-def written(batch: Batch, tokens: Strings) -> Strings:
-    """For each word, the token that it is a part of."""
+def token_of_each_word(batch: Batch, tokens: Strings) -> Strings:
     if not len(batch.multiwords.firsts):
         return tokens
     leading = np.ones(len(batch), bool)
@@ -112,18 +114,14 @@ def _character_spans(data: Array, starts: Array, ends: Array, firsts: Array) -> 
     return spans
 
 
-def jobs(name: str, passages: Iterable[Passage], reading: Reading) -> Jobs:
-    """Passages are gathered into batches as they come, so a file of any size is streamed."""
-
-    def parse(some: list[Passage]) -> Batch:
-        return cut(name, some, reading).batch
-
+def jobs(name: str, paragraphs: Iterable[Paragraph], reading: Reading) -> Jobs:
+    """Paragraphs are gathered into batches as they come, so a file of any size is streamed."""
     held, size = [], 0
-    for passage in passages:
-        held.append(passage)
-        size += len(passage.text) + 2
+    for paragraph in paragraphs:
+        held.append(paragraph)
+        size += len(paragraph.text) + 2
         if size >= BLOCK_BYTES:
-            yield partial(parse, held)
+            yield partial(batch_of, name, held, reading)
             held, size = [], 0
     if held:
-        yield partial(parse, held)
+        yield partial(batch_of, name, held, reading)

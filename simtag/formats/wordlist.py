@@ -7,7 +7,7 @@ import numpy as np
 
 from simtag.formats import inputs, registry
 from simtag.formats.corpus import tagset
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Purpose, Reading
 from simtag.formats.tables.tagmap import tag_map
 from simtag.formats.tagset import is_universal
 from simtag.system.errors import Option, log
@@ -22,7 +22,7 @@ _REPORTED = "other tagset"
 
 def read_word_lists(paths: Paths, reading: Reading) -> Batch:
     """One entry for each word and tag. A corpus also serves as a list."""
-    parts, reading = [], replace(reading, annotated=True)
+    parts, reading = [], replace(reading, purpose=Purpose.ANNOTATION)
     for path in expand(paths):
         source = reading.open(path)
         found = inputs.format_of(source, reading)

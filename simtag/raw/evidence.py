@@ -10,7 +10,7 @@ from functools import cached_property, partial
 
 from simtag.formats import inputs, running_text
 from simtag.formats.files import folders
-from simtag.formats.reading import Jobs, Reading
+from simtag.formats.reading import Jobs, Purpose, Reading
 from simtag.raw.recutting import cut_apart
 from simtag.raw.space import Space
 from simtag.raw.usage import Usage
@@ -39,7 +39,7 @@ class RawText:
         given: Usage | None = None,
         reading: Reading | None = None,
     ) -> None:
-        self._given, self._reading = given, replace(reading or Reading(), as_raw=True)
+        self._given, self._reading = given, replace(reading or Reading(), purpose=Purpose.RAW_TEXT)
         self.files = folders.gather(files, self._reading)
         self.texts = as_raw_texts(texts)
         if given is not None and self._has_text:
@@ -101,7 +101,7 @@ class RawText:
     def jobs(self, tokenizer: Tokenizer) -> Jobs:
         reading = replace(self._reading, tokenizer=tokenizer)
         yield from inputs.jobs(self.files, reading)
-        running = (running_text.Passage(text) for text in self.texts if isinstance(text, str))
+        running = (running_text.Paragraph(text) for text in self.texts if isinstance(text, str))
         yield from running_text.jobs("the text", running, reading)
         if sentences := [words for words in self.texts if not isinstance(words, str)]:
             yield partial(Batch.of, sentences)

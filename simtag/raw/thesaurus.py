@@ -245,9 +245,10 @@ class Thesaurus:
     def _too_rare(self, word: str, seen: int) -> str:
         near = self.spellings(word, SPELLINGS_SHOWN).items()
         commoner = ", ".join(f"{x!r} ({count:,})" for x, count in near if count > seen)
+        advice = f" Commoner spellings: {commoner}." if commoner else ""
         return (
             f"{word!r} has a frequency of {seen}, too low for trustworthy neighbours; "
-            f"{Option('rare', True)} lists them anyway.{f' Commoner spellings: {commoner}.' * bool(commoner)}"
+            f"{Option('rare', True)} lists them anyway.{advice}"
         )
 
     def compare(self, first: str, second: str, n: int = 10) -> Contrast:

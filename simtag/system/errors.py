@@ -4,6 +4,7 @@ import logging
 import re
 import shlex
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -108,3 +109,18 @@ def notices_once() -> Iterator[None]:
         yield
     finally:
         log.removeFilter(is_new)
+
+
+@contextmanager
+def notices_withheld() -> Iterator[None]:
+    """For a look at files that will be read again. Other threads are still heard."""
+    thread = threading.get_ident()
+
+    def is_of_another(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    log.addFilter(is_of_another)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_of_another)

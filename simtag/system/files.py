@@ -2,8 +2,9 @@
 
 import codecs
 import io
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache, cached_property
 from itertools import chain
@@ -26,10 +27,19 @@ _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": "a Word or Excel file; save it as .txt or .csv",
     b"{\\rtf": "a rich-text file; save it as plain text",
 }
+_FOR_ELAN = {
+    r"(?:<\?xml.*?>|<!--.*?-->|\s)*+<(?:basic|segmented)-transcription": "an EXMARaLDA file",
+    r'File type = "ooTextFile[^"]*"\s+(?:Object class = )?"TextGrid': "a Praat TextGrid",
+}
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 def expand(paths: Paths) -> list[str]:
-    """The files named or in the folders named. `formats.folders` chooses among them for reading."""
+    """The files named, and all that are in the folders named."""
     return list(files_in(paths))
 
 
@@ -73,6 +83,23 @@ class Block(NamedTuple):
         if codecs.BOM_UTF8[:1] not in self.data:  # Far quicker than looking for all of it.
             return self.data
         return self.data.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+
+
+def byte_order_mark(start: bytes) -> tuple[bytes, str | None]:
+    """The one that these bytes begin with, and the encoding that it names."""
+    return next((x for x in _BYTE_ORDER_MARKS.items() if start.startswith(x[0])), (b"", None))
+
+
+def joined(name: str, chunks: Iterable[bytes], limit: int) -> bytes:
+    """For what cannot be streamed. A packed file may be far larger than it looks."""
+    held, size = [], 0
+    for chunk in chunks:
+        held.append(chunk)
+        if (size := size + len(chunk)) > limit:
+            raise SimtagError(
+                f"larger than the limit of {limit // 10**6:,} MB; split it", file=name
+            )
+    return b"".join(held)
 
 
 def begins_archive(start: bytes) -> bool:
@@ -127,6 +154,9 @@ class Source:
 
     def other_kind(self) -> str | None:
         """What the file is, with the remedy, if its first bytes show that it is no text."""
+        for opening, kind in _FOR_ELAN.items():
+            if self.start[:1] in b"<F\xef\xfe\xff" and re.match(opening, self.head, re.DOTALL):
+                return f"{kind}; import it into ELAN, and give the .eaf file"
         return next((kind for x, kind in _NOT_TEXT.items() if self.start.startswith(x)), None)
 
     def refuse_other_kinds(self) -> None:
@@ -134,7 +164,7 @@ class Source:
             raise SimtagError(f"this is {kind}", file=self.name)
 
     def _as_utf8(self) -> Iterator[bytes]:
-        if self.encoding.codec_info.name != "utf-8" or self.start[:1] in b"\xef\xfe\xff":
+        if self.encoding.codec_info.name != "utf-8" or byte_order_mark(self.start)[0]:
             texts = webencodings.iter_decode(self.raw, self.encoding, "strict")[0]
             yield from (text.encode() for text in texts)
             return
@@ -146,7 +176,7 @@ class Source:
         codecs.utf_8_decode(rest, "strict", True)
 
     def decoded(self) -> Iterator[bytes]:
-        """The text as UTF-8, in pieces that may end anywhere between characters."""
+        """The text as UTF-8, in chunks that may end anywhere between characters."""
         self.refuse_other_kinds()
         old_mac = None  # Whether lines end in a bare carriage return.
         try:
@@ -163,6 +193,13 @@ class Source:
         except UnicodeError:
             raise self._not_text(0) from None
 
+    def encoded(self, text: str) -> bytes:
+        """The inverse of `decoded`: in the file's own encoding, and with its line breaks."""
+        mark, encoding = byte_order_mark(self.start)
+        old_mac = b"\n" not in self.start and b"\r" in self.start.rstrip()
+        text = text.replace("\n", "\r") if old_mac else text
+        return mark + text.encode(encoding or self.encoding.codec_info.name)
+
     def _not_text(self, lines_in: int) -> SimtagError:
         setting = "cp1252" if self.path == "-" else f"{self.name}=cp1252"
         return SimtagError(
@@ -174,35 +211,33 @@ class Source:
         )
 
     def blocks(self, cut: Callable[[bytes], int]) -> Iterator[Block]:
-        """The text in pieces. `cut` gives the length of the part that can stand alone, or 0."""
-        if not self.goes_on:
-            if whole := b"".join(self.decoded()):
-                yield Block(whole, 1)
-            return
-        held: list[bytes] = []
-        size, line, retry_at = 0, 1, 0
-        for chunk in self.decoded():
-            held.append(chunk)
-            size += len(chunk)
-            if size < retry_at:
-                continue
-            data = b"".join(held)
-            end = cut(data)
-            held, size = [data[end:]], size - end
-            if size > limits.LINE_BYTES:
-                raise SimtagError(
-                    "over 200 MB without a break; check ",
-                    Option("format"),
-                    file=self.name,
-                    place=line,
-                )
-            # Waiting for a long remainder to grow by a share of itself keeps the work linear.
-            retry_at = size * 5 // 4 if size > BLOCK_BYTES else 0
-            if end:
-                yield Block(data[:end], line)
-                line = self.line - held[0].count(b"\n")
-        if size:
-            yield Block(b"".join(held), line)
+        """The text in blocks. `cut` gives the length of the part that can stand alone, or 0."""
+        if self.goes_on:
+            return in_blocks(self.name, self.decoded(), cut)
+        return iter([Block(whole, 1)] if (whole := b"".join(self.decoded())) else [])
+
+
+def in_blocks(name: str, chunks: Iterable[bytes], cut: Callable[[bytes], int]) -> Iterator[Block]:
+    held: list[bytes] = []
+    size, line, retry_at = 0, 1, 0
+    for chunk in chunks:
+        held.append(chunk)
+        size += len(chunk)
+        if size < retry_at:
+            continue
+        data = b"".join(held)
+        end = cut(data)
+        held, size = [data[end:]], size - end
+        if size > limits.LINE_BYTES:
+            problem = "over 200 MB without a break; check "
+            raise SimtagError(problem, Option("format"), file=name, place=line)
+        # Waiting for a long remainder to grow by a share of itself keeps the work linear.
+        retry_at = size * 5 // 4 if size > BLOCK_BYTES else 0
+        if end:
+            yield (block := Block(data[:end], line))
+            line += _count_lines(block.data)
+    if size:
+        yield Block(b"".join(held), line)
 
 
 def _count_lines(chunk: bytes) -> int:

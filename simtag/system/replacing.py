@@ -1,8 +1,8 @@
 """Writing output so that neither a failure nor a second run loses the old file."""
 
 import errno
-import glob
 import os
+import platform
 import re
 import secrets
 import shutil
@@ -12,16 +12,16 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from typing import IO, Any
 
 from simtag.system import packing
 from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike, split_name
-from simtag.system.stamps import stamp_of
 from simtag.system.walking import files_in
 
 _DESCRIPTOR = re.compile(r"(?:/dev|/proc/\d+(?:/task/\d+)?)/fd/(\d+)")
+_DRAFT = re.compile(r"\.simtag-([\da-f]+)-(?:(\d{1,9})-)?[\da-f]+\.tmp")
+_next_tidying: dict[str, float] = {}
 _MAX_LINKS = 40  # As Linux has it.
 _WAITS = (0.02, 0.1, 0.4)  # Seconds. On Windows, a virus scanner holds a new file for a moment.
 _COMPARED_BYTES = 1 << 20
@@ -64,6 +64,14 @@ def is_new_file(stream: IO[Any]) -> bool:
     return identity(stream) is not None and not os.fstat(stream.fileno()).st_size
 
 
+def name_of(stream: IO[Any]) -> str | None:
+    """The file that the shell has sent a stream to, where the system tells."""
+    with suppress(OSError, ValueError):
+        name = os.readlink(f"/proc/self/fd/{stream.fileno()}")
+        return name if identity(name) == identity(stream) is not None else None
+    return None
+
+
 def output_identity(path: PathLike | None) -> tuple[int, int] | None:
     number = descriptor(path)
     return identity(sys.stdout if number == 1 else number if number is not None else path or "")
@@ -103,13 +111,6 @@ def same_bytes(first: str, second: str) -> bool:
     return False
 
 
-def name_beside(path: str, word: str) -> str:
-    """As `out.backup-1.tsv`: a name that is free, or that holds only what simtag wrote."""
-    stem, ending, packed = split_name(path)
-    names = (f"{stem}.{word}-{number}{ending}{packed}" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name) or stamp_of(name))
-
-
 def flush_to_disk(path: str) -> None:
     with open(path, "r+b") as stream:
         os.fsync(stream.fileno())
@@ -118,7 +119,8 @@ def flush_to_disk(path: str) -> None:
 def put_in_place(draft: str, target: str) -> None:
     if os.path.exists(target):
         flush_to_disk(draft)  # Or a power cut could leave neither file.
-        shutil.copymode(target, draft)
+        with suppress(FileNotFoundError):  # Another run may have moved it just now.
+            shutil.copymode(target, draft)
     replace_file(draft, target)
 
 
@@ -129,16 +131,29 @@ def cannot_write(path: PathLike, error: OSError) -> SimtagError:
     return SimtagError(f"cannot be written ({error.strerror}); {remedy}", file=path)
 
 
-def _draft_name(target: str, unique: str) -> str:
-    return f".simtag-{zlib.crc32(os.fsencode(os.path.basename(target))):x}-{unique}.tmp"
+def _new_draft(folder: str) -> str:
+    """A hidden name that tells which process writes it. Those of dead processes are removed."""
+    host = f"{zlib.crc32(platform.node().encode()):x}"
+    if time.monotonic() > _next_tidying.get(folder, 0):  # Not for each of many outputs.
+        _next_tidying.clear()
+        _next_tidying[folder] = time.monotonic() + 1
+        for draft in filter(None, map(_DRAFT.fullmatch, os.listdir(folder or os.curdir))):
+            path, is_local = os.path.join(folder, draft[0]), draft[1] == host and draft[2]
+            with suppress(OSError):
+                if _is_abandoned(path, int(draft[2]) if is_local else None):
+                    os.unlink(path)
+    return os.path.join(folder, f".simtag-{host}-{os.getpid()}-{secrets.token_hex(4)}.tmp")
 
 
-def remove_drafts(path: PathLike) -> None:
-    """Those that a killed process left. No other may be writing this file now."""
-    target = os.path.realpath(path)
-    for name in glob.glob(_draft_name(target, "*"), root_dir=os.path.dirname(target)):
-        with suppress(OSError):
-            os.unlink(os.path.join(os.path.dirname(target), name))
+def _is_abandoned(draft: str, process: int | None) -> bool:
+    """`process` is None for one of another computer. Windows refuses to remove an open file."""
+    if process is None or sys.platform == "win32":
+        return time.time() - os.path.getmtime(draft) > (60 if process else 24 * 3600)
+    try:
+        os.kill(process, 0)  # Sends nothing, and only asks whether it is there.
+    except ProcessLookupError:
+        return True
+    return False
 
 
 @contextmanager
@@ -157,10 +172,10 @@ def write_atomically(
                 yield stream
             return
         target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
-        draft = os.path.join(os.path.dirname(target), _draft_name(target, secrets.token_hex(4)))
+        draft = _new_draft(os.path.dirname(target))
         try:
             with open(draft, "xb") as stream:
-                if os.path.exists(target):  # A private file stays so meanwhile.
+                with suppress(FileNotFoundError):  # A private file stays so meanwhile.
                     os.chmod(draft, os.stat(target).st_mode | stat.S_IWUSR)
                 if ending := split_name(path)[2]:
                     with packing.through(stream, "wb", ending[1:].lower()) as packed:

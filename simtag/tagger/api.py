@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from typing import Any, Unpack
 
@@ -11,10 +10,11 @@ from conllu import TokenList
 
 from logdice.compiled import Array
 from simtag.formats import corpus, running_text
+from simtag.formats.columns import Columns
 from simtag.formats.files.outputs import replacing
 from simtag.formats.lines import conllu
 from simtag.formats.options import LayoutOptions
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Reading, Writing
 from simtag.methods.options import complete
 from simtag.morphology.export import export_lexicon
 from simtag.system import archive
@@ -22,7 +22,6 @@ from simtag.system.errors import SimtagError
 from simtag.system.keywords import check_choices, only, spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.system.texts import as_texts, as_word_lists
-from simtag.tagger import streaming
 from simtag.tagger.options import (
     FileTaggingOptions,
     RequestOptions,
@@ -30,8 +29,9 @@ from simtag.tagger.options import (
     TrainingOptions,
 )
 from simtag.tagger.pipeline import Pipeline
-from simtag.tagger.records import Word, records
+from simtag.tagger.records import TaggedWord, records
 from simtag.tagger.sentences import tag_sentences
+from simtag.tagger.streaming import Stream
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Layout
@@ -124,7 +124,7 @@ class Tagger:
     @spelled_out
     def predict(
         self, texts: str | Iterable[str], *, alternatives: int = 0, **options: Unpack[LayoutOptions]
-    ) -> list[Word]:
+    ) -> list[TaggedWord]:
         """Tag plain text, with probabilities as numbers.
 
         Args:
@@ -140,7 +140,7 @@ class Tagger:
     @spelled_out
     def predict_sentences(
         self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
-    ) -> list[Word]:
+    ) -> list[TaggedWord]:
         """Tag words that are already cut, with probabilities as numbers.
 
         Args:
@@ -192,16 +192,14 @@ class Tagger:
             The number of words tagged.
         """
         pipeline, request = self._pipeline, self._pipeline.request(options)
-        reading = replace(
-            Reading.of(options),
-            tokenizer=pipeline.tokenizer,
-            live=True,
-            tagset=frozenset(pipeline.tags),
-        )
-        annotate, column = partial(pipeline.annotate, request=request), pipeline.column_for(request)
-        return streaming.tag_files(
-            annotate, files, output, reading, to, column, force, request.keep
-        )
+        tagset = frozenset(pipeline.tags)
+        reading = replace(Reading.of(options), tokenizer=pipeline.tokenizer, tagset=tagset)
+        writing = Writing(tag_column=pipeline.column_for(request), keep=request.keep)
+
+        def annotate(batch: Batch, keep: bool) -> Columns:
+            return pipeline.annotate(batch, request._replace(keep=keep))
+
+        return Stream(annotate, reading, writing, to, force).run(files, output)
 
     def export_lexicon(self, path: PathLike | None, *, force: bool = False) -> None:
         """Write every annotated or listed form with its tag, lemma and analysis, as a table.

@@ -6,15 +6,24 @@ from typing import Unpack
 
 import numpy as np
 
-from simtag.formats.columns import CHOICES, MORPHOLOGY, Columns, filled
-from simtag.formats.format import Format, Writing
+from simtag.formats.columns import (
+    CHOICES,
+    GLOSS,
+    MORPHEMES,
+    MORPHOLOGY,
+    PLACE,
+    TRANSLATION,
+    Columns,
+    filled,
+)
+from simtag.formats.format import Format
 from simtag.formats.options import TextOptions
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Purpose, Reading, Writing
 from simtag.formats.tagset import is_universal
 from simtag.system.errors import log
 from simtag.system.keywords import spelled_out
 from simtag.system.paths import PathLike, Paths
-from simtag.tagger.streaming import Stream
+from simtag.tagger.streaming import Route, Stream
 from simtag.text.batch import Batch
 
 _UNIVERSAL = 0.9  # The share of words with universal tags that still allows for slips.
@@ -24,6 +33,9 @@ _NAMES = {
     "feats": "features",
     "xpos": "a second tag",
     "upos": "a second tag",
+    MORPHEMES: "morphemes",
+    GLOSS: "glosses",
+    TRANSLATION: "translations",
     "multiwords": "multiword tokens",
     "spacing": "which words have no space between them",
     "documents": "documents and their metadata",
@@ -57,17 +69,19 @@ def convert(
     """
     lost: dict[str, dict[str, None]] = defaultdict(dict)
 
-    def watch(source: Format, format: Format, batch: Batch, _: Columns) -> Columns:
+    def select(route: Route, batch: Batch, added: Columns) -> Columns:
+        source, format = route.own, route.written
         columns = _own_columns(batch, format)
         if source is not format:
-            missing = [_NAMES.get(x, x) for x in _contents(batch, columns) if x not in format.holds]
+            missing = [x for x in _contents(batch, columns) if not format.can_hold(x)]
+            missing = [_NAMES.get(x.partition("_")[0], x) for x in missing]
             missing += [f"all else in the {source.name} file"] * source.edits_copy
             lost[format.name] |= dict.fromkeys(missing)
             columns = {name: filled(cells) for name, cells in columns.items()}
-        return {k: v for k, v in columns.items() if k == "tag" or k in format.holds}
+        return {k: v for k, v in columns.items() if format.can_hold(k)}
 
-    reading = replace(Reading.of(options), tags_if_any=True, live=True)
-    stream = Stream(lambda batch: {}, reading, Writing(guessed=False), to, force, watch)
+    reading = replace(Reading.of(options), purpose=Purpose.CONTENTS)
+    stream = Stream(lambda batch, keep: {}, reading, Writing(guessed=False), to, force, select)
     words = stream.run(files, output)
     for name, contents in lost.items():
         if contents:
@@ -76,7 +90,8 @@ def convert(
 
 
 def _own_columns(batch: Batch, format: Format) -> Columns:
-    names = [name for name in ("tag", *MORPHOLOGY) if name in batch.columns]
+    names = [name for name in batch.columns if name not in (CHOICES, PLACE)]
+    names = [x for x in names if not batch.copy or x in ("tag", *MORPHOLOGY)]  # A copy has them.
     filled = {name: batch.columns[name] for name in names if not batch.columns[name].blank().all()}
     if "syntax" in format.holds:  # CoNLL-U has a column for each kind of tag.
         if "tag" in filled:
@@ -105,5 +120,4 @@ def _contents(batch: Batch, columns: Columns) -> list[str]:
         CHOICES: not batch.column(CHOICES).blank().all(),
     }
     filled = [name for name, cells in columns.items() if not cells.blank().all()]
-    unread: list[str] = getattr(batch.original, "unread", list)()
-    return filled + unread + [name for name, there in found.items() if there]
+    return [*filled, *batch.unread, *(name for name, there in found.items() if there)]

@@ -13,7 +13,7 @@ from simtag.tagger.pipeline import Pipeline
 from simtag.text.batch import Batch
 
 
-class Word(NamedTuple):
+class TaggedWord(NamedTuple):
     """A row for a data frame. Texts, their sentences and their words are counted from 0."""
 
     text: int
@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 def records(
     pipeline: Pipeline, batch: Batch, texts: Array, sentences: Array, alternatives: int
-) -> list[Word]:
+) -> list[TaggedWord]:
     """`texts` and `sentences` have the numbers to give each sentence of the batch."""
     model = pipeline.model
     with one_blas_thread():
@@ -60,5 +60,5 @@ def records(
         "known": model.lexicon.knows(model.spell(types))[numbers].tolist(),
         "alternatives": map(dict, map(zip, rivals, shares[:, 1:].tolist())),
     }
-    fields = (values.get(name, repeat(None)) for name in Word._fields)
-    return list(map(Word._make, zip(*fields, strict=False)))
+    fields = (values.get(name, repeat(None)) for name in TaggedWord._fields)
+    return list(map(TaggedWord._make, zip(*fields, strict=False)))

@@ -1,34 +1,30 @@
 """Files to files: one thread reads, several add the columns, and one writes as soon as it can."""
 
-import queue
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, groupby
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
-from logdice.parallel import threads
+from logdice.parallel import ordered_map
 from simtag.features.cache import HUGE_BATCH
 from simtag.formats import inputs, registry
-from simtag.formats.columns import Columns
-from simtag.formats.files import destinations, folders
+from simtag.formats.columns import EXTRAS, GLOSS, GLOSSING, STEMS, Columns, within_choices
+from simtag.formats.files import authorship, destinations, folders
+from simtag.formats.files.authorship import Fingerprint, Output
 from simtag.formats.files.outputs import replacing
-from simtag.formats.format import Format, Results, Writing
-from simtag.formats.inputs import Opened, Piece
+from simtag.formats.format import Format
+from simtag.formats.inputs import FileJob, Opened
 from simtag.formats.outlines import in_document
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Reading, Writing
+from simtag.formats.summaries import Summary
 from simtag.system import progress
-from simtag.system.errors import SimtagError, log
+from simtag.system.errors import Option, SimtagError, log, notices_once
 from simtag.system.paths import PathLike, Paths, listed
 from simtag.system.replacing import refuse_overwrite
-from simtag.system.stamps import COPY, GUESSES, stamp_of
 from simtag.text.batch import Batch
-
-Annotate: TypeAlias = Callable[[Batch], Columns]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Part(NamedTuple):
@@ -37,31 +33,42 @@ class Part(NamedTuple):
     columns: Columns
 
 
-def tag_files(
-    annotate: Annotate,
-    files: Paths,
-    output: PathLike | None,
-    reading: Reading,
-    to: str | None,
-    tag_column: str,
-    force: bool = False,
-    keep: bool = False,
-) -> int:
-    """Returns the number of words tagged."""
-    return Stream(annotate, reading, Writing(tag_column, keep=keep), to, force).run(files, output)
+class Route(NamedTuple):
+    """An input's format, and that of its output."""
+
+    own: Format
+    written: Format
+    piped: Fingerprint | None
+
+
+def _held(route: Route, batch: Batch, columns: Columns) -> Columns:
+    """A model's columns, less the glosses where the output has no place for them."""
+    format = route.written
+    if not format.texts:
+        columns = {name: cells for name, cells in columns.items() if name != STEMS}
+    if GLOSS not in columns or format.can_hold(GLOSS):
+        return columns
+    if "tag" not in columns:
+        problem = (
+            f"{format.name} cannot hold glosses, and the model has no tags; give another with "
+        )
+        raise SimtagError(problem, Option("to"))
+    log.warning("Glosses are left out, since %s cannot hold them.", format.name)
+    return {k: cells for k, cells in columns.items() if k not in GLOSSING and "gloss" not in k}
 
 
 @dataclass
 class Stream:
-    annotate: Annotate
+    # Gives a batch's new columns. It is told whether to keep the values that the batch has.
+    annotate: Callable[[Batch, bool], Columns]
     reading: Reading
     writing: Writing
     to: str | None
     force: bool
-    # Has the last word on a batch's columns, knowing the formats of its input and its output.
-    adapt: Callable[[Format, Format, Batch, Columns], Columns] | None = None
-    _words: int = 0
-    _formats: list[Format] = field(default_factory=list)  # Of the inputs opened so far.
+    # Chooses which columns are written, in the thread that writes.
+    select: Callable[[Route, Batch, Columns], Columns] = _held
+    _routes: list[Route] = field(default_factory=list)  # Of the inputs opened so far.
+    _summary: Summary = field(default_factory=Summary)
 
     def run(self, files: Paths, output: PathLike | None) -> int:
         """Returns the number of words."""
@@ -71,134 +78,135 @@ class Stream:
             return 0
         self._names = destinations.relative_names(given, self._paths)
         self._apart, self._output = destinations.names_folder(output), output
-        several = len(self._paths) > 1 and not self._apart
-        self.writing = replace(self.writing, several=several)
+        self.writing = replace(self.writing, several=len(self._paths) > 1 and not self._apart)
         named = "the input" if given == ["-"] else ", ".join(given[:3])
-        if self._apart:
-            self._write_each(output or "")
-        else:
-            refuse_overwrite(output, self._paths)
-            self._write_one(output, named)
-        if not self._words:
+        with notices_once():
+            if self._apart:
+                self._write_each(output or "")
+            else:
+                refuse_overwrite(output, self._paths)
+                self._write_one(output, named)
+        if not self._summary.words:
             log.warning("%s: holds no words%s.", named, " to tag" * self.writing.guessed)
-        return self._words
+        elif self.writing.guessed:
+            log.info("%s: tagged %s", named, self._summary)
+        return self._summary.words
 
     def _write_one(self, output: PathLike | None, named: str) -> None:
         opened = map(self._open, range(len(self._paths)))
         first = next(opened)
-        # A workbook cannot be shown, so it goes to standard output only if asked for.
-        to = self.to or ("tsv" if first.format.name == "xlsx" and output in (None, "-") else None)
-        format = destinations.output_format(self._paths, first.format, output, to)
         with (
-            replacing(output, format.name, self.force, self._mark(self._paths)) as stream,
+            self._writer(output, range(len(self._paths))) as write,
             self._parts(chain([first], opened)) as parts,
         ):
-            assert format.write
-            format.write(self._results(format, parts), stream, self.writing)
-            if not self._words and output not in (None, "-"):
+            write(parts)
+            if not self._summary.words and output not in (None, "-"):
                 raise SimtagError("holds no words, so nothing was written; check it", file=named)
 
     def _write_each(self, output: PathLike) -> None:
         folder = destinations.Folder(output, self._paths)
         with self._parts(map(self._open, range(len(self._paths)))) as parts:
             for number, own_parts in groupby(parts, lambda part: part.number):
-                own, source = self._formats[number], [self._paths[number]]
-                format = destinations.output_format(source, own, None, self.to)
-                path = folder.place(self._names[number], own, format)
-                mark = self._mark(source)
-                with replacing(path, format.name, self.force, mark, folder.kept) as stream:
-                    assert format.write
-                    format.write(self._results(format, own_parts), stream, self.writing)
+                path = folder.place(self._names[number], *self._routes[number][:2])
+                with self._writer(path, range(number, number + 1), kept=folder.kept) as write:
+                    write(own_parts)
         folder.report()
 
-    def _results(self, format: Format, parts: Iterable[Part]) -> Results:
+    @contextmanager
+    def _writer(
+        self, path: PathLike | None, numbers: range, **options: Callable[[str, str], None]
+    ) -> Iterator[Callable[[Iterable[Part]], None]]:
+        """A function that writes the parts of these inputs to one output."""
+        format, names = self._routes[numbers[0]].written, dict[str, None]()
+        copied = False
+
         def result(part: Part) -> tuple[Batch, Columns]:
-            number, batch, columns = part
-            if self.adapt:
-                columns = self.adapt(self._formats[number], format, batch, columns)
-            return batch, columns
+            nonlocal copied
+            columns = self.select(self._routes[part.number], part.batch, part.columns)
+            copied |= part.batch.copy is not None
+            names.update(dict.fromkeys(columns))
+            return part.batch, columns
 
-        return map(result, parts)
+        def write(parts: Iterable[Part]) -> None:
+            assert format.write
+            format.write(map(result, parts), stream, self.writing)
 
-    def _mark(self, sources: list[str]) -> str:
-        """Guesses stay guesses when they are converted."""
-        guessed = self.writing.guessed or all(stamp_of(path) == GUESSES for path in sources)
-        return GUESSES if guessed else COPY
+        def described() -> Output:
+            holds = self._holds(numbers, copied)
+            mixed = holds in (authorship.GUESSES_AND_LABELS, authorship.CONVERTED)
+            return Output(holds, [name for name in names if name in EXTRAS or not mixed])
+
+        sources = [self._paths[number] for number in numbers]
+        with replacing(path, format.name, self.force, described, sources, **options) as stream:
+            yield write
+
+    def _holds(self, numbers: range, copied: bool) -> str:
+        routes = [self._routes[number] for number in numbers]
+        if self.writing.guessed:
+            if self.writing.keep or any(route.own.texts for route in routes):
+                return authorship.GUESSES_AND_LABELS
+            return authorship.GUESSES_IN_COPY if copied else authorship.GUESSES
+        held = {  # Guesses stay guesses when they are converted, unless their reader drops them.
+            authorship.held_by(route.piped)
+            if route.piped
+            else authorship.holds(self._paths[number])
+            for number, route in zip(numbers, routes, strict=True)
+            if not route.own.texts or self.reading.tiers or self.reading.markers
+        }
+        if not held.intersection(authorship.GUESSED):
+            return authorship.CONVERTED
+        return str(held.pop()) if len(held) == 1 else authorship.GUESSES_AND_LABELS
 
     def _open(self, number: int) -> Opened:
-        named = [] if self._apart else registry.by_ending(self._output or "")
-        target = self.to or next((format.name for format in named if format.write), None)
-        if not (target or self._apart) and self._formats:
-            target = self._formats[0].name
-        opened = inputs.open_one(self._paths[number], self.reading, target or inputs.ITS_OWN)
-        self._formats.append(opened.format)
+        path = self._paths[number]
+        source = self.reading.open(path, live=True)
+        own = registry.format_of(source, self.reading)
+        if self._apart:
+            written = destinations.output_format([path], own, None, self.to)
+        elif self._routes:
+            written = self._routes[0].written
+        else:  # A workbook cannot be shown, so it goes to standard output only if asked for.
+            shown = own.name == "xlsx" and self._output in (None, "-")
+            to = self.to or ("tsv" if shown else None)
+            written = destinations.output_format(self._paths, own, self._output, to)
+        piped = None if self.writing.guessed else authorship.piped_fingerprint(source)
+        self._routes.append(Route(own, written, piped))
+        writing = replace(self.writing, format=written.name, document=self._names[number])
+        reading = replace(self.reading, output=writing) if written.copies(own) else self.reading
+        opened = inputs.opened(source, own, reading)
+        jobs = opened.jobs
         if opened.size is not None and self._apart:  # An empty file has its output too.
-            opened = opened._replace(jobs=iter(list(opened.jobs) or [lambda: Batch.of([])]))
-        return opened._replace(
-            jobs=in_document(opened.jobs, self._names[number], self.writing.several)
-        )
+            jobs = iter(list(jobs) or [partial(Batch.of, [])])
+        return opened._replace(jobs=in_document(jobs, self._names[number], self.writing.several))
 
     @contextmanager
     def _parts(self, opened: Iterable[Opened]) -> Iterator[Iterator[Part]]:
         def counted(part: Part) -> Part:
-            self._words += len(part.batch)
+            self._summary.add(part.batch, part.columns)
             advance(len(part.batch))
             return part
 
-        alone = threading.Lock()
-        results = _in_order(lambda bundle: self._work(bundle, alone), inputs.bundles(opened))
+        results = ordered_map(partial(self._work, threading.Lock()), inputs.bundles(opened))
         task = "Tagging" if self.writing.guessed else "Converting"
         with progress.bar(task, "words") as advance, closing(results):
             yield map(counted, chain.from_iterable(results))
 
-    def _work(self, bundle: list[Piece], alone: threading.Lock) -> list[Part]:
+    def _work(self, alone: threading.Lock, bundle: list[FileJob]) -> list[Part]:
         """Small files are annotated together, and stay together where the output allows."""
         parts = []
-        parsed = [(piece.number, piece.job()) for piece in bundle]
-        for _, group in groupby(
-            parsed, lambda x: (self._formats[x[0]].name, inputs.likeness(x[1]))
-        ):
+        parsed = [(own.number, own.job()) for own in bundle]
+        alike = groupby(parsed, lambda x: (self._routes[x[0]].own.name, inputs.likeness(x[1])))
+        for _, group in alike:
             numbers, batches = zip(*group, strict=True)
             together = len(batches) == 1 or (not self._apart and all(map(inputs.can_join, batches)))
             whole = inputs.joined(batches) if together else Batch.chain(batches)
+            keeps = self.writing.keep or bool(self._routes[numbers[0]].own.texts)
             with alone if len(whole) > HUGE_BATCH else nullcontext():  # To bound memory.
-                columns = self.annotate(whole)
+                columns = self.annotate(whole, keeps)
+            columns = within_choices(whole, columns) if keeps else columns
             start = 0
             for number, batch in zip(numbers, [whole] if together else batches, strict=False):
                 own = {name: cells[start : start + len(batch)] for name, cells in columns.items()}
                 parts.append(Part(number, batch, own))
                 start += len(batch)
         return parts
-
-
-def _in_order(
-    work: Callable[[Item], Result], items: Iterable[Item]
-) -> Generator[Result, None, None]:
-    """Like `map`, with each result as soon as it is ready, even while the next item is awaited."""
-    if threads() == 1:
-        yield from map(work, items)
-        return
-    pool = ThreadPoolExecutor(threads())
-    results: queue.Queue[Future[Result] | BaseException | None] = queue.Queue()
-    room = threading.Semaphore(threads() + 1)
-
-    def feed() -> None:
-        try:
-            for item in items:
-                room.acquire()
-                results.put(pool.submit(work, item))
-            results.put(None)
-        except BaseException as error:
-            results.put(error)
-
-    threading.Thread(target=feed, daemon=True).start()
-    try:
-        while (result := results.get()) is not None:
-            if isinstance(result, BaseException):
-                raise result
-            yield result.result()
-            del result
-            room.release()
-    finally:
-        pool.shutdown(cancel_futures=True)
-        room.release()  # The reader then finds the pool closed, and ends.

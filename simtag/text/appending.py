@@ -1,12 +1,12 @@
 """Steps of compiled loops that build text from left to right."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
 from logdice.simd import copy
-from simtag.text.strings import SLACK, Strings, byte_array, offsets_of
+from simtag.text.strings import NEWLINE, SLACK, Strings, byte_array, offsets_of
 
 MAX_DIGITS = 19
 _ZERO = ord("0")
@@ -73,8 +73,23 @@ def whole_strings(texts: Sequence[str]) -> Strings:
     return Strings(byte_array(b"".join(encoded)), offsets[:-1], offsets[1:])
 
 
+def byte_mask(wanted: bytes) -> Array:
+    return np.bincount(list(wanted), minlength=256) > 0
+
+
+def map_special(strings: Strings, special: Array, change: Callable[[str], str]) -> Strings:
+    """Call `change` once for each different string under the mask. Those may hold line breaks."""
+    distinct, numbers = strings[special].distinct()
+    changed = whole_strings([change(distinct.at(i)) for i in range(len(distinct))])
+    return strings.replaced(special, changed[numbers])
+
+
 def contain_any(strings: Strings, wanted: Array) -> Array:
     """Which strings have a byte that this mask of 256 marks."""
+    # Tags are mostly spans of a short list, which is quicker to look through.
+    listed = strings.data[strings.data != NEWLINE] if len(strings.data) < len(strings) else None
+    if listed is not None and not wanted[listed].any():
+        return np.zeros(len(strings), bool)
     return _contain_any(strings.data, strings.starts, strings.ends, wanted)
 
 

@@ -1,6 +1,6 @@
 """Sentences as arrays: the unit that flows from readers through taggers to writers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -63,13 +63,44 @@ class Outline(NamedTuple):
 NO_OUTLINE = Outline({}, np.empty(0, np.int64), {})
 
 
+class TokenSpans(NamedTuple):
+    """Plain text's tokens, as spans of a block that begins at this character of its file."""
+
+    tokens: Strings
+    offset: int = 0
+    files: Array | None = None  # Where each begins, in a block of several whole files.
+
+
+class Copy:
+    """The way back: a batch's part of its file, which its reader can give again with new values."""
+
+    def rewritten(self, columns: dict[str, Strings]) -> bytes:
+        """With these columns of the batch's words put in, and all else as it was."""
+        raise NotImplementedError
+
+    def headings(self, columns: dict[str, Strings]) -> tuple[str, ...]:
+        """Of the columns that `rewritten` gives, for fitting several files into one output."""
+        return ()
+
+
+def merged(understood: Iterable[dict[str, str | int]]) -> dict[str, str | int]:
+    """Counts add up, and the first few of the names that differ are listed."""
+    values: dict[str, list[Any]] = {}
+    for key, value in (item for own in understood for item in own.items()):
+        values.setdefault(key, []).extend(value.split(" | ") if isinstance(value, str) else [value])
+    return {
+        key: " | ".join([*dict.fromkeys(own)][:5]) if isinstance(own[0], str) else sum(own)
+        for key, own in values.items()
+    }
+
+
 @dataclass
 class Batch:
     """Sentence i is words[offsets[i]:offsets[i + 1]]. No sentence is empty."""
 
     words: Strings
     offsets: Array
-    # The annotation, a string for each word, under "tag", "upos", "xpos", "lemma" or "feats".
+    # The annotation, a string for each word, under the names of formats/columns.py.
     columns: dict[str, Strings] = field(default_factory=dict)
     # Whether no space follows the word's token, where that is known.
     glued: Array | None = None
@@ -78,11 +109,12 @@ class Batch:
     names: Sequence[str] = ("the text",)
     files: Array | None = None
     lines: Array | None = None
-    # What the reader keeps, so that its format can be written back with nothing lost.
-    original: Any = None
+    spans: TokenSpans | None = None
+    copy: Copy | None = None  # Only where the output has the format of the input.
     outline: Outline | None = None
-    # What the reader understood, for `info`: the tiers or markers that it used.
-    understood: dict[str, str] = field(default_factory=dict)
+    # What the reader understood: the tiers, markers or columns that it used, and counts.
+    understood: dict[str, str | int] = field(default_factory=dict)
+    unread: Sequence[str] = ()  # What else its file holds, for `convert` to name.
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[str]], **columns: Sequence[str]) -> "Batch":
@@ -128,7 +160,8 @@ class Batch:
             files,
             joined([batch.lines for batch in batches], np.int64),
             outline=Outline.chain(outline) if outline else None,
-            understood={k: v for batch in batches for k, v in batch.understood.items()},
+            understood=merged(batch.understood for batch in batches),
+            unread=list(dict.fromkeys(name for batch in batches for name in batch.unread)),
         )
 
     def __len__(self) -> int:

@@ -22,7 +22,6 @@ from simtag.annotation.serving.asking import wilson
 from simtag.annotation.serving.shortcuts import shortcuts
 from simtag.formats.lines import journal
 from simtag.formats.tagset import UPOS
-from simtag.system import replacing
 
 
 class Client:
@@ -110,8 +109,9 @@ def test_training_sees_labels_that_a_large_file_has_yet_to_get(open_page, write,
         page.session.close()
     with journal.journal(str(path)).open("a") as file:
         file.write('\n[[3, "torn')
-    draft = journal.journal(str(path)).with_name(replacing._draft_name("draft", "left"))
+    draft = journal.journal(str(path)).with_name(".simtag-0-1-0.tmp")
     draft.touch()
+    os.utime(draft, (0, 0))
     assert path.read_text() == conllu(WORDS) and Tagger.train(path).tags == ["ADJ", "VERB"]
     open_page(path)
     assert "\tADJ\t" in path.read_text() and not journal.journal(str(path)).exists()

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from simtag import SimtagError, Tagger
 from simtag.formats import registry
-from simtag.formats.format import Writing
+from simtag.formats.reading import Writing
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 

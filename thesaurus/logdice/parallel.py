@@ -1,9 +1,9 @@
 """Threads for compiled loops."""
 
 import os
+import queue
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -62,22 +62,40 @@ def _blas_controller() -> Any:
     return ThreadpoolController()
 
 
-def ordered_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map` on all cores, reading only a few items ahead."""
+def ordered_map(
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Generator[Result, None, None]:
+    """Like `map` on all cores, reading only a few items ahead.
+
+    A thread of its own takes the items, so a result is passed on even while the next is awaited.
+    """
     if threads() == 1:
         yield from map(work, items)
         return
-    pending: deque[Future[Result]] = deque()
     pool = ThreadPoolExecutor(threads())
+    results: queue.Queue[Future[Result] | BaseException | None] = queue.Queue()
+    room = threading.Semaphore(threads() + 1)
+
+    def feed() -> None:
+        try:
+            for item in items:
+                room.acquire()
+                results.put(pool.submit(work, item))
+            results.put(None)
+        except BaseException as error:
+            results.put(error)
+
+    threading.Thread(target=feed, daemon=True).start()
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > threads():
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        while (result := results.get()) is not None:
+            if isinstance(result, BaseException):
+                raise result
+            yield result.result()
+            del result
+            room.release()
     finally:
         pool.shutdown(cancel_futures=True)
+        room.release()  # The feeder then finds the pool closed, and ends.
 
 
 def map_slices(work: Callable[[slice], Result], count: int, step: int) -> list[Result]:

@@ -14,15 +14,14 @@ from logdice.compiled import Array
 from simtag.annotation.serving import offering
 from simtag.annotation.serving.saving import LineFile
 from simtag.formats import corpus, inputs
-from simtag.formats.format import Writing
 from simtag.formats.lines import conllu, journal
-from simtag.formats.lines.conllu.reading import in_misc
-from simtag.formats.reading import Reading
+from simtag.formats.lines.conllu.cells import in_misc
+from simtag.formats.reading import Reading, Writing
 from simtag.formats.tagset import is_universal
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
 from simtag.system.paths import COMPRESSED, extension
-from simtag.system.replacing import is_stream, refuse_overwrite, remove_drafts, write_atomically
+from simtag.system.replacing import is_stream, refuse_overwrite, write_atomically
 from simtag.tagger.training import CHAIN_TAGS
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
@@ -97,7 +96,7 @@ class Document:
                 self._copy(file, reading, source, column)
             self._file = LineFile(self.path)
             held.callback(self._file.close)
-            self.text = conllu.parse(self.path, Block(self._file.original, 1))
+            self.text = conllu.parse(self.path, Block(self._file.original, 1), Reading())
             if not len(self.text):
                 raise SimtagError("holds no words; check the file", file=self.path)
             if source is not None and _letters(source) != _letters(self.text):
@@ -119,7 +118,6 @@ class Document:
             raise SimtagError(
                 "is open in another simtag annotate; use that one", file=self.path
             ) from None
-        remove_drafts(self.path)
         if not os.path.exists(self.path):  # What was kept is of a file that is gone.
             for stale in self.folder.glob("*.jsonl"):
                 stale.unlink()
@@ -134,7 +132,7 @@ class Document:
             column = column or ("upos" if is_universal(corpus.tagset(source)) else "xpos")
             assert conllu.FORMAT.write
             results = [(source, {"tag": source.columns["tag"]})]
-            conllu.FORMAT.write(results, stream, Writing(column, guessed=False))
+            conllu.FORMAT.write(results, stream, Writing(tag_column=column, guessed=False))
 
     def _choose_tags(self, given: dict[str, str], column: str | None, further: list[str]) -> None:
         """What is not given is as it was last time, so that the keys stay where they were."""
@@ -191,7 +189,8 @@ class Document:
 
     def labelled(self) -> Batch:
         """The file as it now is, read afresh."""
-        return conllu.parse(self.path, Block(b"".join(self._file.pieces()), 1))
+        reading = Reading(output=Writing(tag_column=self.column))
+        return conllu.parse(self.path, Block(b"".join(self._file.pieces()), 1), reading)
 
     def _line(self, position: int, tag: str) -> tuple[int, str]:
         number = self.text.place(position)[1]

@@ -7,8 +7,8 @@ from simtag.annotation.serving.adviser import Material
 from simtag.annotation.serving.document import NO_TAG, Document
 from simtag.annotation.serving.offering import COLUMNS
 from simtag.formats import corpus
-from simtag.formats.format import Writing
 from simtag.formats.lines import conllu
+from simtag.formats.reading import Writing
 from simtag.system import archive
 from simtag.system.errors import SimtagError
 from simtag.tagger import training
@@ -53,5 +53,5 @@ class Finisher:
         # The other column is written as it was read, without the guesses of an earlier download.
         other = {name: text.columns[name] for name in COLUMNS if name in text.columns}
         results = [(text, {**other, "tag": tags, "guess": guesses})]
-        conllu.FORMAT.write(results, stream, Writing(self._document.column))
+        conllu.FORMAT.write(results, stream, Writing(tag_column=self._document.column))
         return stream.getvalue()

@@ -14,7 +14,7 @@ from simtag.formats.reading import Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import Block
 from simtag.system.paths import split_name
-from simtag.system.replacing import cannot_write, put_in_place, remove_drafts, write_atomically
+from simtag.system.replacing import cannot_write, put_in_place, write_atomically
 
 QUICK_BYTES = 2_000_000  # Up to this size, nobody notices that the file is rewritten.
 REST_SECONDS = 1.0  # Between rewritings of a larger file, to spare the disk.
@@ -39,7 +39,6 @@ class LineFile:
         self.path, self._journal = path, journal.journal(path)
         # Drafts are made in the side folder, so that a kill leaves none among the user's files.
         self._drafts = self._journal.with_name("draft" + split_name(path)[2])
-        remove_drafts(self._drafts)
         self.problem: str | None = None  # Why the file itself lags behind its journal.
         self._stamp = self._current_stamp()
         left, source = journal.edits(path), Reading().open(path)

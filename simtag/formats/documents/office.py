@@ -1,53 +1,42 @@
 """Word's and LibreOffice's documents, as they look with all tracked changes accepted."""
 
-import posixpath
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import partial
-from zipfile import ZipFile
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any
 
-import numpy as np
-
-from logdice.compiled import Array
-from simtag.formats import markup
-from simtag.formats.documents import pieces
+from simtag.formats import office_zips, running_text, xml
 from simtag.formats.documents.prose import (
     ASIDE,
     BLOCK,
-    CHARACTER,
-    ENDING,
     HIDDEN,
     LINE,
-    MUTE,
     SPACE,
-    Piece,
-    plain_batch,
-    prose_of,
+    Prose,
+    as_document,
     roles_by_name,
 )
 from simtag.formats.format import CERTAIN, UNLIKE, Format
-from simtag.formats.outline import Outline
+from simtag.formats.office_zips import OfficeZip
 from simtag.formats.reading import Jobs, Reading
+from simtag.system import limits
 from simtag.system.errors import SimtagError
-from simtag.system.files import BLOCK_BYTES, Source
+from simtag.system.files import Source, joined
 
-_ZIP = b"PK\x03\x04"
 _ODT = b"application/vnd.oasis.opendocument.text"
-_SMALL_PART = 1 << 20  # A list of parts or of properties is never larger.
-
 _WORD_ROLES = roles_by_name(
-    (0, "t"),
     # Word saves each text box twice, the second time as a fallback for older programs.
-    (HIDDEN, "pPr rPr del moveFrom Fallback rt oMath sdtPr"),
-    (ENDING | MUTE, "p"),
-    (BLOCK | MUTE, "tc tbl"),
-    (ASIDE | MUTE, "txbxContent"),
+    (HIDDEN, "del moveFrom Fallback rt oMath sdtPr tabs"),
+    (ASIDE, "txbxContent"),
     (LINE, "br cr"),
     (SPACE, "tab ptab"),
-    (CHARACTER, "noBreakHyphen sym"),
 )
+_WORD_OTHERS = "p t noBreakHyphen sym vanish rStyle pStyle fldChar instrText".split()
+_WORD_TAGS = [
+    "{*}" + x for x in (*_WORD_ROLES, *_WORD_OTHERS, "footnoteReference", "endnoteReference")
+]
+_NOTE_STYLE = re.compile(r"(?i)(foot|end)note ?(ref|anchor)")
 _WRITER_ROLES = roles_by_name(
     (HIDDEN, "meta settings scripts styles automatic-styles master-styles forms binary-data"),
     (HIDDEN, "tracked-changes annotation note-citation note-ref number ruby-text hidden-text"),
@@ -59,143 +48,192 @@ _WRITER_ROLES = roles_by_name(
 )
 
 
-def _word_roles(outline: Outline) -> Array:
-    roles, parents = outline.by_name(_WORD_ROLES, MUTE), outline.parents
-    vanished = outline.named("vanish")
-    vanished = vanished[~np.isin(vanished, outline.having(vanished, "val", "^(0|false|off)$"))]
-    marks = outline.having(outline.named("rStyle"), "val", "(foot|end)note ?(ref|anchor)")
-    # A mark that the writer chose follows its reference as ordinary text.
-    own_marks = outline.named("footnoteReference endnoteReference")
-    runs = np.concatenate([parents[parents[vanished]], parents[parents[marks]], parents[own_marks]])
-    roles[runs[outline.are("r", runs)]] = HIDDEN
-    _hide_field_codes(outline, roles)
-    # A paragraph whose end was deleted runs on into the next.
-    deleted = parents[outline.named("del moveFrom")]
-    joined = parents[parents[deleted[outline.are("rPr", deleted)]]]
-    roles[joined[outline.are("p", joined)]] = MUTE
-    return roles
+@cache
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]
 
 
-def _hide_field_codes(outline: Outline, roles: Array) -> None:
-    """A field's code may hold other fields' results, and the result of a NOTEREF is a mark."""
-    begun: list[int] = []
-    for item in outline.named("fldChar").tolist():
-        kind = outline.attributes(item).get("fldCharType")
-        if kind == "begin":
-            begun.append(item)
-        elif begun and begun[-1]:
-            code = outline.xml[outline.starts[begun[-1]] : outline.starts[item]]
-            if kind == "end" or b"NOTEREF" not in code:
-                inside = roles[begun[-1] : item]
-                inside[inside == 0] = MUTE
-                begun[-1] = 0
-        if kind == "end" and begun:
-            begun.pop()
+def _attribute(element: Any, name: str) -> str | None:
+    return next((value for key, value in element.items() if _local(key) == name), None)
 
 
-def _word_character(spell: Callable[[str], str], written: str) -> str:
-    if not written.startswith("<"):
-        return spell(written)
-    code = re.search(r"""char=["']([\da-fA-F]{4})["']""", written)
-    character = chr(int(code[1], 16)) if code else "-" if "noBreakHyphen" in written else " "
+def _is_on(switch: Any) -> bool:
+    return _attribute(switch, "val") not in ("0", "false", "off")
+
+
+def _hidden_word_styles(styles: Any) -> set[str | None]:
+    by_id = {_attribute(style, "styleId"): style for style in styles.iterfind("{*}style")}
+
+    def is_hidden(style: Any, depth: int = 0) -> bool:
+        if (switch := style.find("{*}rPr/{*}vanish")) is not None:
+            return _is_on(switch)
+        bases = (by_id.get(_attribute(x, "val")) for x in style.iterfind("{*}basedOn"))
+        return depth < 20 and any(base is not None and is_hidden(base, depth + 1) for base in bases)
+
+    return {name for name, style in by_id.items() if is_hidden(style)}
+
+
+class _WordText:
+    """Only `t` has text. What hides it stands before it, in its run or in its paragraph."""
+
+    def __init__(self, hidden_styles: set[str | None]) -> None:
+        self.prose, self._hidden_styles = Prose(), hidden_styles
+        self._hides: dict[Any, bool] = {}  # For runs and paragraphs.
+        self._fields: list[str] = []  # For each that is open: "code", "mark" or "result".
+        self._runs_on: set[Any] = set()  # Paragraphs whose end was deleted.
+
+    def add(self, paragraph: Any) -> None:
+        from lxml.etree import iterwalk
+
+        walker: Any = iterwalk(paragraph, ("start", "end"), tag=_WORD_TAGS)
+        for event, element in walker:
+            name, opens = _local(element.tag), event == "start"
+            if name == "t":
+                if opens and self._is_shown(element):
+                    self.prose.add((element.text or "").replace("\n", " "))
+            elif (role := _WORD_ROLES.get(name, 0)) == HIDDEN:
+                if opens:
+                    walker.skip_subtree()
+                    self._runs_on.update(self._holder(element, "rPr", "pPr"))
+            elif role == ASIDE or (role and opens):
+                self.prose.edge(role, opens)
+            elif opens:
+                self._note(name, element)
+            elif name == "p" and element not in self._runs_on:
+                self.prose.edge(BLOCK, False)
+        self._hides.clear()
+        self._runs_on.clear()
+
+    @staticmethod
+    def _holder(element: Any, *path: str) -> list[Any]:
+        """The element above this path of parents, if it has those."""
+        for name in path:
+            if _local((element := element.getparent()).tag) != name:
+                return []
+        return [element.getparent()]
+
+    def _is_shown(self, element: Any) -> bool:
+        if self._fields and set(self._fields) != {"result"}:
+            return False
+        above = element.iterancestors("{*}r", "{*}p") if self._hides else ()
+        return not next((self._hides[x] for x in above if x in self._hides), False)
+
+    def _note(self, name: str, element: Any) -> None:
+        if name in ("rStyle", "pStyle"):
+            style = _attribute(element, "val") or ""
+            if style in self._hidden_styles or _NOTE_STYLE.search(style):
+                self._hides |= dict.fromkeys(self._holder(element, name[0] + "Pr"), True)
+        elif name == "vanish":
+            self._hides |= dict.fromkeys(self._holder(element, "rPr"), _is_on(element))
+        elif name.endswith("Reference") and _attribute(element, "customMarkFollows") in (
+            "1",
+            "true",
+        ):
+            self._hides[element.getparent()] = True
+        elif name == "fldChar":
+            kind, last = _attribute(element, "fldCharType"), self._fields[-1:]
+            if kind == "begin":
+                self._fields.append("code")
+            else:
+                self._fields[-1:] = (
+                    [] if kind == "end" else ["result"] if last == ["code"] else last
+                )
+        elif name == "instrText" and "NOTEREF" in (element.text or "") and self._fields:
+            self._fields[-1] = "mark"
+        elif name in ("noBreakHyphen", "sym") and self._is_shown(element):
+            self.prose.add(_symbol(element) if name == "sym" else "-")
+
+
+def _symbol(element: Any) -> str:
+    code = _attribute(element, "char") or ""
+    character = chr(int(code, 16)) if re.fullmatch(r"[\da-fA-F]{4}", code) else " "
     # A private character means something only in its font.
     return " " if unicodedata.category(character).startswith("C") else character
 
 
-def _writer_roles(hidden_styles: list[str], outline: Outline) -> Array:
-    """Styles stand before the text, so `hidden_styles` carries them to later pieces."""
-    roles = outline.by_name(_WRITER_ROLES)
-    titles = outline.named("title")
-    roles[titles[~outline.are("p h span a", outline.parents[titles])]] = HIDDEN
-    for item in outline.having(outline.named("text-properties"), "display", "^none$").tolist():
-        hidden_styles.append(re.escape(outline.attributes(outline.parents[item]).get("name", "")))
-    if hidden_styles:
-        pattern = f"^(?:{'|'.join(hidden_styles)})$"
-        roles[outline.having(outline.named("p h span"), "style-name", pattern)] = HIDDEN
-    roles[outline.having(outline.named("section"), "display", "^none$")] = HIDDEN
-    return roles
+def word_texts(book: OfficeZip) -> Iterator[str]:
+    main = book.related().get("officeDocument", "word/document.xml")
+    if not main.startswith("word/") or main not in book.parts:
+        raise SimtagError(
+            "this zip file is no Word document; save it as .docx or .txt", file=book.name
+        )
+    usual = {name: f"word/{name}.xml" for name in ("styles", "footnotes", "endnotes")}
+    parts = usual | book.related(main)
+    hidden_styles = _hidden_word_styles(book.root(parts["styles"]))
+    for part in filter(book.parts.__contains__, [main, parts["footnotes"], parts["endnotes"]]):
+        text = _WordText(hidden_styles)
+        for paragraph in xml.finished(f"{book.name} ({part})", book.chunks(part), ["{*}p"]):
+            above = {_local(x.tag) for x in paragraph.iterancestors()}
+            if "p" not in above:  # One in a text box is read with the paragraph around it.
+                if HIDDEN not in map(_WORD_ROLES.get, above):
+                    text.add(paragraph)
+                yield from text.prose.finished()
+                xml.release(paragraph)
+        text.prose.edge(BLOCK, False)
+        yield from text.prose.finished()
 
 
-def _chunks(archive: ZipFile, part: str) -> Iterator[bytes]:
-    with archive.open(part) as stream:
-        yield from iter(partial(stream.read, BLOCK_BYTES), b"")
+def writer_texts(name: str, chunks: Iterable[bytes]) -> Iterator[str]:
+    prose, hidden_styles = Prose(), set[str | None]()
+
+    def role_of(element: Any) -> int:
+        name = _local(element.tag)
+        if name == "title":  # A picture's, unless it is a field in the text.
+            return 0 if _local(element.getparent().tag) in ("p", "h", "span", "a") else HIDDEN
+        styled = hidden_styles and _attribute(element, "style-name") in hidden_styles
+        if styled or (name == "section" and _attribute(element, "display") == "none"):
+            return HIDDEN
+        return _WRITER_ROLES.get(name, 0)
+
+    for element in xml.finished(name, chunks, ["{*}p", "{*}h", "{*}text-properties"]):
+        if _local(element.tag) == "text-properties":
+            if _attribute(element, "display") == "none":
+                hidden_styles.add(_attribute(element.getparent(), "name") or "")
+        elif next(element.iterancestors("{*}p", "{*}h"), None) is None:
+            if HIDDEN not in map(role_of, element.iterancestors()):
+                prose.walk(element, role_of)
+            yield from prose.finished()
+            xml.release(element)
 
 
-def _small_part(archive: ZipFile, part: str) -> Outline:
-    small = part in archive.namelist() and archive.getinfo(part).file_size < _SMALL_PART
-    return Outline(archive.read(part) if small else b"")
-
-
-def _related(archive: ZipFile, part: str, kinds: str) -> list[str]:
-    """The parts of these kinds that a part refers to."""
-    folder, file = posixpath.split(part)
-    outline = _small_part(archive, posixpath.join(folder, "_rels", f"{file}.rels"))
-    links = outline.having(outline.named("Relationship"), "Type", f"/({kinds})$").tolist()
-    targets = [posixpath.join("/", folder, outline.attributes(x).get("Target", "")) for x in links]
-    return [x[1:] for x in map(posixpath.normpath, targets) if x[1:] in archive.namelist()]
-
-
-def _title(archive: ZipFile, part: str) -> dict[str, str]:
-    outline = _small_part(archive, part)
-    title = "".join(map(outline.text, outline.named("title")[:1]))
-    return {"title": title} if title else {}
-
-
-def word_pieces(name: str, archive: ZipFile) -> Iterator[Piece]:
-    main = next(iter(_related(archive, "", "officeDocument")), "word/document.xml")
-    if not main.startswith("word/") or main not in archive.namelist():
-        raise SimtagError("this zip file is no Word document; save it as .docx or .txt", file=name)
-    notes = _related(archive, main, "(foot|end)notes") or [
-        part for part in ("word/footnotes.xml", "word/endnotes.xml") if part in archive.namelist()
-    ]
-    for part in dict.fromkeys([main, *notes]):
-        for piece in pieces.pieces(f"{name} ({part})", _chunks(archive, part), _word_roles):
-            yield replace(piece, spell=partial(_word_character, piece.spell))
-
-
-def writer_pieces(name: str, archive: ZipFile) -> Iterator[Piece]:
-    if "content.xml" not in archive.namelist():
-        raise SimtagError("this zip file is no Writer document; save it as .odt or .txt", file=name)
-    if len(_small_part(archive, "META-INF/manifest.xml").named("encryption-data")):
-        raise SimtagError("this document has a password; save a copy without one", file=name)
-    chunks = _chunks(archive, "content.xml")
-    return pieces.pieces(f"{name} (content.xml)", chunks, partial(_writer_roles, []))
-
-
-def _jobs(name: str, found: Iterable[Piece], document: dict[str, str], reading: Reading) -> Jobs:
-    for number, piece in enumerate(found):
-        yield partial(plain_batch, name, prose_of(piece), reading, None if number else document)
+def _title(book: OfficeZip, part: str) -> str:
+    return next(map(xml.text_of, book.root(part).iter("{*}title")), "")
 
 
 def _read_word(source: Source, reading: Reading) -> Jobs:
     if source.start.startswith(b"\xd0\xcf\x11\xe0"):
-        raise SimtagError(
-            "this is an old Word file, or has a password; save it as .docx without one",
-            file=source.name,
-        )
-    with markup.open_zip(source) as archive:
-        document = _title(archive, "docProps/core.xml")
-        yield from _jobs(source.name, word_pieces(source.name, archive), document, reading)
+        problem = "this is an old Word file, or has a password; save it as .docx without one"
+        raise SimtagError(problem, file=source.name)
+    packed = joined(source.name, source.raw, limits.UNPACKED_BYTES)
+    with office_zips.opened(source.name, packed) as book:
+        paragraphs = as_document(word_texts(book), _title(book, "docProps/core.xml"))
+        yield from running_text.jobs(source.name, paragraphs, reading)
 
 
 def _read_writer(source: Source, reading: Reading) -> Jobs:
-    if markup.root_name(source):  # Saved flat, as one XML file.
-        found = pieces.pieces(source.name, pieces.utf8_chunks(source), partial(_writer_roles, []))
-        yield from _jobs(source.name, found, {}, reading)
+    name = source.name
+    if xml.root_name(source):  # Saved flat, as one XML file.
+        yield from running_text.jobs(name, as_document(writer_texts(name, source.raw), ""), reading)
         return
-    with markup.open_zip(source) as archive:
-        document = _title(archive, "meta.xml")
-        yield from _jobs(source.name, writer_pieces(source.name, archive), document, reading)
+    with office_zips.opened(name, joined(name, source.raw, limits.UNPACKED_BYTES)) as book:
+        if "content.xml" not in book.parts:
+            raise SimtagError(
+                "this zip file is no Writer document; save it as .odt or .txt", file=name
+            )
+        if book.root("META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
+            raise SimtagError("this document has a password; save a copy without one", file=name)
+        texts = writer_texts(f"{name} (content.xml)", book.chunks("content.xml"))
+        yield from running_text.jobs(name, as_document(texts, _title(book, "meta.xml")), reading)
 
 
 def _is_word(source: Source, reading: Reading) -> int:
-    found = source.start.startswith(_ZIP) and re.search(rb"(?s)PK\x03\x04.{26}word/", source.start)
-    return CERTAIN if found else UNLIKE
+    zipped = source.start.startswith(office_zips.SIGNATURE)
+    return CERTAIN if zipped and re.search(rb"(?s)PK\x03\x04.{26}word/", source.start) else UNLIKE
 
 
 def _is_writer(source: Source, reading: Reading) -> int:
-    zipped = source.start.startswith(_ZIP) and _ODT in source.start[:200]
-    flat = b'office:mimetype="' + _ODT in source.start and markup.root_name(source) == "document"
+    zipped = source.start.startswith(office_zips.SIGNATURE) and _ODT in source.start[:200]
+    flat = b'office:mimetype="' + _ODT in source.start and xml.root_name(source) == "document"
     return CERTAIN if zipped or flat else UNLIKE
 
 

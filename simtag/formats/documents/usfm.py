@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from simtag.formats import running_text
 from simtag.formats.format import CERTAIN, UNLIKE, Format
 from simtag.formats.reading import Jobs, Reading
-from simtag.formats.running_text import Passage
+from simtag.formats.running_text import Paragraph
 from simtag.system.files import Source
 
 # Markers, without their levels' digits.
@@ -29,7 +29,7 @@ def _any_of(markers: Iterable[str]) -> str:
 # Cross-references, other numberings, and the origin, verse or category of a note.
 _DROPPED = re.compile(
     r"\\\+?(?:(x|ex|rq|va|vp|ca|fv|fm|cat|ior|ndx|pro)\s(?:(?!\\(?:[vc]|\1)\s).){0,2000}?\\\+?\1\*"
-    r"|fr\s[^\\]*|z?[a-z]+\d?(?:-[se])?\s*(?:\|[^\\]*)?\\\*|(?:zaln|k)-s\s*\|[^\\\n]*)",
+    r"|(?:fr|xt)\s[^\\]*(?:\\\+?xt\*)?|z?[a-z]+\d?(?:-[se])?\s*(?:\|[^\\]*)?\\\*|(?:zaln|k)-s\s*\|[^\\\n]*)",
     re.DOTALL,
 )
 _FIGURE = re.compile(r"\\fig\s([^\\]*)\\fig\*")
@@ -56,7 +56,7 @@ def _inside(note: str) -> str:
     return _STRUCTURE.sub(" ", note).replace(_NOTE_START, " ").replace(_NOTE_END, " ")
 
 
-def _stretches(text: str) -> Iterator[tuple[str, str, str, str]]:
+def _after_each_marker(text: str) -> Iterator[tuple[str, str, str, str]]:
     """`c` or `v` and its number, or else a paragraph's marker; and the plain text after that."""
     text = _FIGURE.sub(_caption, _DROPPED.sub("", text))
     text = _NOTE.sub(lambda x: _NOTE_START + _inside(x[2]) + _NOTE_END, text)
@@ -79,11 +79,11 @@ def _cut(data: bytes) -> int:
     return data.rfind(b"\n\\c ") + 1 or data.rfind(b"\n\\v ") + 1
 
 
-def passages_of(source: Source) -> Iterator[Passage]:
+def paragraphs_of(source: Source) -> Iterator[Paragraph]:
     document: dict[str, str] | None = {}
     place: dict[str, str] = {}
     for block in source.blocks(_cut):
-        for level, number, marker, content in _stretches(block.data.decode()):
+        for level, number, marker, content in _after_each_marker(block.data.decode()):
             if level == "v":
                 place = {**place, "verse": number}
             elif level == "c":
@@ -97,14 +97,14 @@ def passages_of(source: Source) -> Iterator[Passage]:
                     document.setdefault("title", " ".join(_texts(content)[0].split()))
                 continue
             about = {k: v for k, v in place.items() if k != "verse"} if marker in _APART else place
-            for passage in _texts(content):
-                if passage := passage.strip():
-                    yield Passage(passage, document, about)
+            for paragraph in _texts(content):
+                if paragraph := paragraph.strip():
+                    yield Paragraph(paragraph, document, about)
                     document = None
 
 
 def read(source: Source, reading: Reading) -> Jobs:
-    return running_text.jobs(source.name, passages_of(source), reading)
+    return running_text.jobs(source.name, paragraphs_of(source), reading)
 
 
 def _recognise(source: Source, reading: Reading) -> int:

@@ -13,13 +13,13 @@ from functools import partial
 from typing import NamedTuple
 
 from logdice.parallel import threads
-from simtag.formats import markup, running_text
+from simtag.formats import running_text, xml
 from simtag.formats.documents import wikitext
 from simtag.formats.format import CERTAIN, UNLIKE, Format, most
 from simtag.formats.lines import vertical
 from simtag.formats.lines.breaks import whole_lines
 from simtag.formats.reading import Jobs, Reading
-from simtag.formats.running_text import Passage
+from simtag.formats.running_text import Paragraph
 from simtag.system.files import BLOCK_BYTES, Source
 from simtag.system.paths import extension
 from simtag.text.batch import Batch
@@ -44,7 +44,7 @@ def articles(source: Source, namespaces: dict[str, int]) -> Iterator[Article]:
     """The last revision of each. The dump's `namespaces` are filled in before the first."""
     text, model = "", None
     tags = ["{*}namespace", "{*}revision", "{*}page"]
-    for element in markup.finished(source.name, source.raw, tags):
+    for element in xml.finished(source.name, source.raw, tags):
         if element.tag.endswith("namespace"):
             if element.text and re.fullmatch(r"-?\d+", key := element.get("key", "")):
                 namespaces[element.text.lower()] = int(key)
@@ -61,11 +61,7 @@ def articles(source: Source, namespaces: dict[str, int]) -> Iterator[Article]:
                 about = {"id": element.findtext("{*}id") or "", "title": title}
                 yield Article({name: value for name, value in about.items() if value}, text)
             text, model = "", None
-        # The parser is still writing after this element, so only the one before it may go.
-        element.clear(keep_tail=True)  # type: ignore[call-arg]
-        before, parent = element.getprevious(), element.getparent()
-        if before is not None and parent is not None and before.tag == element.tag:
-            parent.remove(before)
+        xml.release(element)
 
 
 class _Workers:
@@ -113,11 +109,11 @@ def _parse(
     name: str, some: list[Article], strip: Callable[[list[str]], list[list[str]]], reading: Reading
 ) -> Batch:
     found = [
-        Passage(paragraph, None if number else article.about)
+        Paragraph(paragraph, None if number else article.about)
         for article, paragraphs in zip(some, strip([x.wikitext for x in some]), strict=True)
         for number, paragraph in enumerate(paragraphs)
     ]
-    return running_text.cut(name, found, reading).batch
+    return running_text.batch_of(name, found, reading)
 
 
 def _read_dump(source: Source, reading: Reading) -> Jobs:
@@ -137,7 +133,7 @@ def _read_dump(source: Source, reading: Reading) -> Jobs:
         yield partial(_parse, source.name, held, strip, reading)
 
 
-def extracted(source: Source) -> Iterator[Passage]:
+def extracted(source: Source) -> Iterator[Paragraph]:
     """It only looks like XML: some versions escape nothing."""
     document, title = None, None
     for block in source.blocks(whole_lines):
@@ -150,7 +146,7 @@ def extracted(source: Source) -> Iterator[Passage]:
                 continue
             line = html.unescape(line)
             if line != title and (text := _LEFT_OVER.sub("", line)):  # The title heads the text.
-                yield Passage(text, document)
+                yield Paragraph(text, document)
                 document = None
             title = None
 
@@ -173,7 +169,7 @@ DUMP = Format(
     (),
     "[MediaWiki dumps](documents.md#wikipedia)",
     _read_dump,
-    lambda source, reading: CERTAIN if markup.root_name(source) == "mediawiki" else UNLIKE,
+    lambda source, reading: CERTAIN if xml.root_name(source) == "mediawiki" else UNLIKE,
 )
 EXTRACTED = Format(
     "wikiextractor",

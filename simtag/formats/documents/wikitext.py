@@ -23,6 +23,10 @@ _UNSEEN = (
     "|script|style|rt|rp"
 )
 _OPAQUE = re.compile(rf"<(?:!--|({_UNSEEN}|nowiki|pre)(?=[\s/>])[^<>]*>)", re.IGNORECASE)
+# MediaWiki's own functions that show their argument, such as a number with its separators.
+_SHOWN = re.compile(
+    r"\{\{\s*(?:formatnum|lc|uc|lcfirst|ucfirst)\s*:\s*([^{}|]*?)\s*(?:\|[^{}]*)?\}\}", re.I
+)
 _BRACES = re.compile(r"\{\{+|\}\}+")
 _BLOCKS = "br|p|div|center|blockquote|poem|hr|h[1-6]|[uod]l|li|d[td]|table|caption|t[rdh]"
 _STYLES = (
@@ -137,7 +141,7 @@ def paragraphs(wikitext: str, namespaces: Mapping[str, int]) -> list[str]:
     """`namespaces` gives the numbers of their names, in lower case. Captions come last."""
     import mwparserfromhell
 
-    text = _without_templates(_without_opaque(wikitext))
+    text = _without_templates(_SHOWN.sub(r"\1", _without_opaque(wikitext)))
     text = _NO_WORDS.sub("", _TAG.sub(lambda tag: _BREAK if tag[1] else "", text))
     text = text.replace("<", "&lt;")
     for opener, closer in ("[", "]"), ("{|", "|}"):

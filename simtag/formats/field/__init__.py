@@ -1,5 +1,12 @@
-"""The files of field linguists' tools."""
+"""The files of field linguists' tools. Each reader gives the model of a text."""
 
-from simtag.formats.field import dictionaries, elan, flextext, lift, toolbox
+from simtag.formats.field import cldf, elan, flex, lift, toolbox
 
-FORMATS = [elan.FORMAT, toolbox.FORMAT, flextext.FORMAT, lift.FORMAT, dictionaries.FORMAT]
+FORMATS = [
+    *elan.FORMATS,
+    toolbox.FORMAT,
+    *flex.FORMATS,
+    cldf.FORMAT,
+    lift.FORMAT,
+    toolbox.DICTIONARY,
+]

@@ -1,100 +1,61 @@
-"""Dictionaries as word lists, with each form of an entry in each category; and those of Toolbox."""
+"""Dictionaries as word lists, with each form of an entry in each of its senses."""
 
-import re
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from logdice.compiled import Array
-from simtag.formats.field import fields, interlinear
-from simtag.formats.field.fields import Fields
-from simtag.formats.field.interlinear import Layer
-from simtag.formats.format import CERTAIN, UNLIKE, Format
-from simtag.formats.reading import Reading
+from simtag.formats.columns import GLOSS
+from simtag.formats.field.analyses import is_unknown
 from simtag.system import limits
 from simtag.system.errors import SimtagError
-from simtag.system.files import Source
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index, combine
-from simtag.text.strings import Strings, ranges
-
-# The markers of the Multi-Dictionary Formatter, and others that projects often use.
-_HEADWORDS, _CATEGORIES = "lx lex lexeme hw", "ps pos p cat pn"
-_VARIANTS = "va a alt lc var pdv sg pl 1s 2s 3s 4s 1d 2d 3d 4d 1p 1e 1i 2p 3p 4p"
-_SUBENTRY, _MAIN_ENTRY = "se", "mn"
-_HOMONYM_NUMBER = re.compile(r"(?<=[^\d\s])[ _]?\d$")
+from simtag.text.strings import Strings
 
 
-def _matches(wanted: Array, owners: Array) -> tuple[Array, Array]:
-    """All pairs of a position in `wanted` and one in `owners` that hold the same number."""
-    order = np.argsort(owners, kind="stable")
-    starts, ends = (np.searchsorted(owners[order], wanted, side) for side in ("left", "right"))
-    return np.repeat(np.arange(len(wanted)), ends - starts), order[ranges(starts, ends - starts)]
+@dataclass(slots=True)
+class DictionaryEntry:
+    forms: list[str]
+    senses: list[tuple[str, str]] = field(default_factory=list)  # A category and a gloss.
+    names: list[str] = field(default_factory=list)  # By which others refer to it.
+    mains: list[str] = field(default_factory=list)  # The entries that it is a variant of.
+    # An affix is no word, and its category is that of what it attaches to.
+    has_categories: bool = True
 
 
-def word_list(
-    name: str, forms: Layer, tags: Layer, links: tuple[Array, Array], understood: dict[str, str]
-) -> Batch:
-    """The owners are entries. `links` are variants and their main entries, whose tags they get."""
-    tags = tags.where(~interlinear.unknown(tags.values))
-    variants, mains = (x[~np.isin(links[0], tags.owners)] for x in links)
-    heirs, inherited = _matches(mains, tags.owners)
-    tags = Layer.chain([tags, Layer(tags.values[inherited], variants[heirs])])
-    forms = forms.where((forms.values.lengths > 0) & (forms.values.lengths <= limits.TOKEN_BYTES))
-    of_forms, of_tags = _matches(forms.owners, tags.owners)
-    words, names = forms.values[of_forms], tags.values[of_tags]
-    firsts = Index().add(combine(words.hashes(), names.hashes()))[1]
-    if not len(firsts):
-        raise SimtagError("no entry has both a form and a category; check the file", file=name)
-    offsets, columns = np.arange(len(firsts) + 1), {"tag": names[firsts]}
-    return Batch(words[firsts], offsets, columns, names=[name], understood=understood)
+def _rows(entries: list[DictionaryEntry]) -> Iterator[tuple[str, str, str]]:
+    named: dict[str, list[DictionaryEntry]] = {
+        name: [] for entry in entries for name in entry.mains
+    }
+    for entry in entries if named else ():
+        for name in named.keys() & entry.names:
+            named[name].append(entry)
+    for entry in entries:
+        senses = entry.senses
+        if entry.mains and all(is_unknown(tag) for tag, _ in senses):
+            senses = senses + [
+                x for name in entry.mains for main in named[name] for x in main.senses
+            ]
+        for form in entry.forms:
+            if 0 < len(form) <= limits.TOKEN_BYTES // 4:
+                for tag, gloss in senses:
+                    yield form, tag if entry.has_categories and not is_unknown(tag) else "", gloss
 
 
-def is_toolbox(source: Source) -> bool:
-    markers = [x for x in fields.first_markers(source) if not x.startswith("_")]
-    if not markers or {"tx", "ref"} <= {*markers} or {"tx", "mb"} <= {*markers} - {markers[0]}:
-        return markers[:1] == ["lx"]
-    header = source.head.lstrip().partition("\n")[0].lower()
-    named = re.match(r"\\_sh(?!.*text).*(?:mdf|dic|lex)", header)
-    return bool(named or {*_HEADWORDS.split()} & {*markers[: 1 if "t" in markers else None]})
-
-
-def toolbox_entries(source: Source, reading: Reading) -> Batch:
-    """--marker also describes the texts of a run, so it counts only where the dictionary has it."""
-    file, asked = Fields(source), fields.asked(reading)
-    keys = [x for x in file.markers if not x.startswith("_")]
-    headword = next(
-        (x for x in (*file.usual(_HEADWORDS), asked.get("text"), *keys) if x in keys), ""
-    )
-    category = next((x for x in (asked.get("tag"), *file.usual(_CATEGORIES)) if x in keys), None)
-    if category is None:
-        raise file.choice("no marker has a usual name for categories", "tag")
-    variants = [x for x in file.usual(_VARIANTS) if x not in (headword, category)]
-    heads = file.named(headword, _SUBENTRY)
-    headwords = Layer(file.values(heads), np.arange(len(heads)))
-
-    def listed(*markers: str) -> Layer:
-        """The values, of which a field may have several, with their entries."""
-        own = file.named(*markers)
-        parts = [re.split(r" ?[;,] ?", value) for value in file.values(own).tolist()]
-        owners = np.repeat(np.searchsorted(heads, own) - 1, np.array([len(x) for x in parts], int))
-        return Layer(Strings.of([value for part in parts for value in part]), owners).filled()
-
-    mains = listed(_MAIN_ENTRY)
-    keys_of = (x.values.map(partial(_HOMONYM_NUMBER.sub, "")).hashes() for x in (mains, headwords))
-    links = _matches(*keys_of) if len(mains.owners) else (mains.owners, mains.owners)
-    understood = {"entries": str(len(file.named(headword))), "headword marker": headword}
-    understood |= {"tag marker": category, "variant markers": ", ".join(variants) or "-"}
-    forms = Layer.chain([headwords, listed(*variants)])
-    return word_list(
-        source.name, forms, listed(category), (mains.owners[links[0]], links[1]), understood
-    )
-
-
-FORMAT = Format(
-    "toolbox-dictionary",
-    (),
-    "[A dictionary](field.md#dictionaries) from Toolbox, told by its markers; a word list",
-    recognise=lambda source, reading: CERTAIN if is_toolbox(source) else UNLIKE,
-    entries=toolbox_entries,
-)
+def word_list(name: str, entries: list[DictionaryEntry], understood: dict[str, str | int]) -> Batch:
+    """A form has each tag in one row. Further rows carry only its other glosses."""
+    rows, tagged, glossed = [], set[tuple[str, str]](), set[tuple[str, str]]()
+    for form, tag, gloss in _rows(entries):
+        tag = "" if (form, tag) in tagged else tag
+        gloss = "" if (form, gloss) in glossed or not gloss.strip("?*-=") else gloss
+        if tag or gloss:
+            rows.append((form, tag or "_", gloss or "_"))
+            tagged.add((form, tag))
+            glossed.add((form, gloss))
+    if not rows:
+        raise SimtagError(
+            "no entry has a form with a category or a gloss; check the file", file=name
+        )
+    forms, tags, glosses = map(Strings.of, zip(*rows, strict=True))
+    columns = {"tag": tags} if glosses.blank().all() else {"tag": tags, GLOSS: glosses}
+    return Batch(forms, np.arange(len(rows) + 1), columns, names=[name], understood=understood)

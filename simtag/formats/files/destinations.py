@@ -38,9 +38,9 @@ def output_format(
     if path is not None and not replacing.is_stream(path):
         replacing.refuse_overwrite(path, inputs)
         output_types.refuse_ending(
-            path, format.name, "*" if to else extension(first) * (format is own)
+            path, format.name, "*" if to else extension(first) * format.copies(own)
         )
-    if format.edits_copy and format is not own:
+    if format.edits_copy and not format.copies(own):
         raise SimtagError(
             f"this is {own.name}, and {format.name} is written only into a copy of a file that is "
             f"{format.name} already; choose another format, as with ",
@@ -80,8 +80,8 @@ class Folder:
     def place(self, name: str, own: Format, format: Format) -> str:
         """A path that no other input has got, with the folders above it made."""
         stem, old, _ = split_name("stdin" if name == "-" else name)
-        keeps = format is own and (format.edits_copy or old.lower() in format.endings)
-        ending = old if keeps else format.endings[0]
+        keeps = format.edits_copy or (format is own and old.lower() in format.endings)
+        ending = old if keeps else (*format.endings, ".txt")[0]
         wishes = chain([stem, stem + old], (f"{stem}-{number}" for number in count(2)))
         free = next(x + ending for x in wishes if _folded(x + ending) not in self._taken)
         self._taken.add(_folded(free))

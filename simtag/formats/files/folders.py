@@ -4,25 +4,21 @@ import os
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from simtag.formats import registry
+from simtag.formats.files import authorship, repeats
 from simtag.formats.format import Format
 from simtag.formats.lines import text
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Purpose, Reading
 from simtag.system import replacing, walking
 from simtag.system.errors import SimtagError, log
 from simtag.system.paths import PathLike, Paths, extension, listed, shown
-from simtag.system.stamps import COPY, GUESSES, stamp_of
 
 _OUTPUT, _UNTAGGED, _SAME_TEXT = "unchanged output of simtag", "no tags", "repeats a text"
 _WORD_LIST = "word list"
 _FIRST_CELL = re.compile(rb"\S+\t")
 _SHOWN_NAMES = 3
-# Two files hold the same text if this many of their first characters agree, spaces aside.
-_OPENING, _SHORTEST = 400, 12
 
 
 def gather(paths: Paths, reading: Reading, output: PathLike | None = None) -> list[str]:
@@ -38,14 +34,19 @@ def _read_in(folder: str, reading: Reading, output: PathLike | None) -> list[str
     reasons = {entry.path: entry.passed_over for entry in walking.walk(folder)}
     for path in _being_written(folder, list(reasons), output):
         del reasons[path]
-    for path in [path for path, reason in reasons.items() if not reason]:
-        reasons[path] = _by_content(path, reading)
-    if all(reasons.values()):  # Then the outputs are what is meant, and nothing counts twice.
-        for path in [path for path, reason in reasons.items() if reason == _OUTPUT]:
-            reasons[path] = "" if _may_stand_alone(path, reading) else _OUTPUT
-    else:
-        files = [path for path, reason in reasons.items() if not reason]
-        reasons |= dict.fromkeys(_repeated_texts(files, reading), _SAME_TEXT)
+    held = {path: authorship.holds(path) for path, reason in reasons.items() if not reason}
+    reasons |= {path: _by_content(path, reading) for path in held}
+    readable = [path for path in held if not reasons[path]]
+    outputs = [path for path in readable if _is_guesswork(path, held[path], reading)]
+    # A folder of nothing but outputs is what the user means, unless labels are wanted.
+    if len(outputs) < len(readable) or reading.purpose is Purpose.ANNOTATION:
+        reasons |= dict.fromkeys(outputs, _OUTPUT)
+    reasons |= {path: _OUTPUT for path in held if held[path] in ("plot", "export", "report")}
+    readable = [path for path in readable if not reasons[path]]
+    derived = _derived(readable, held, reading)
+    if 0 < len(derived) < len(readable):
+        others = [path for path in readable if path not in derived]
+        reasons |= dict.fromkeys(repeats.repeated(list(derived), others, reading), _SAME_TEXT)
     files = [path for path, reason in reasons.items() if not reason]
     passed = _listing(folder, reasons)
     if not files:
@@ -70,7 +71,7 @@ def _being_written(folder: str, paths: list[str], output: PathLike | None) -> li
     own = {replacing.identity(sys.stderr)}
     if replacing.is_new_file(sys.stdout):
         own.add(replacing.identity(sys.stdout))
-    if output is not None and stamp_of(os.fspath(output)):
+    if output is not None and authorship.holds(output):
         own.add(replacing.identity(output))
     own.discard(None)
     return [path for path in paths if own and replacing.identity(path) in own]
@@ -91,37 +92,24 @@ def _format(path: str, reading: Reading) -> Format | None:
 
 
 def _by_content(path: str, reading: Reading) -> str:
-    stamp, named = stamp_of(path), registry.by_ending(path)
-    # One file in millions has a stamp by chance, but simtag never writes plain text.
-    if stamp not in (None, COPY) and _format(path, Reading(tags_if_any=True)) is not text.FORMAT:
-        return _OUTPUT
-    if named and all(x.read for x in named) and not (reading.annotated and text.FORMAT in named):
+    """The reason to pass over a file, if there is one."""
+    named, wants_labels = registry.by_ending(path), reading.purpose is Purpose.ANNOTATION
+    if named and all(x.read for x in named) and not (wants_labels and text.FORMAT in named):
         return ""
     format = _format(path, reading)
     if format is None:
         return walking.NO_TEXT
-    if format.read is None and not reading.tags_if_any:
+    if format.read is None and reading.purpose is not Purpose.CONTENTS:
         return _WORD_LIST
-    return _UNTAGGED if reading.annotated and format is text.FORMAT else ""
+    return _UNTAGGED if wants_labels and format is text.FORMAT else ""
 
 
-def _may_stand_alone(path: str, reading: Reading) -> bool:
-    stamp = stamp_of(path)
-    if stamp == GUESSES and reading.annotated:  # A copy that was edited tells guesses apart.
-        format = _format(path, reading)
-        return bool(format and format.edits_copy)
-    return stamp in (GUESSES, "lexicon")
-
-
-def _opening(path: str, reading: Reading) -> str:
-    with suppress(SimtagError):  # A fault is reported when the file is read.
-        source = reading.open(path)
-        format = registry.format_of(source, reading)
-        if format is text.FORMAT:
-            return "".join(source.head.split(None, _OPENING)[:_OPENING])[:_OPENING]
-        for job in format.read(source, replace(reading, format=format.name)) if format.read else ():
-            return "".join(job().tokens()[0][:_OPENING].text().split())[:_OPENING]
-    return ""
+def _is_guesswork(path: str, held: str | None, reading: Reading) -> bool:
+    """Where labels are wanted, a copy that marks its guesses still has those of its source."""
+    if held in (None, authorship.CONVERTED):
+        return False
+    format = _format(path, reading) if reading.purpose is Purpose.ANNOTATION else None
+    return not (format and format.edits_copy)
 
 
 def _is_table_as_txt(path: str) -> bool:
@@ -131,26 +119,15 @@ def _is_table_as_txt(path: str) -> bool:
     return False
 
 
-def _repeated_texts(files: list[str], reading: Reading) -> Iterator[str]:
-    """Files made from another that is there too.
-
-    Those from `convert` add nothing. Those from `annotate`, or from `tag` and then corrected, add
-    labels but no text.
-    """
-    made = {path for path in files if stamp_of(path) == COPY}
-    if not reading.annotated:
+def _derived(files: list[str], held: dict[str, str | None], reading: Reading) -> dict[str, None]:
+    """Files that may have been made from others: outputs and, where text is wanted, corpora."""
+    made = [path for path in files if held[path]]
+    if reading.purpose is not Purpose.ANNOTATION:
         written = {x for f in registry.FORMATS if f.write and not f.edits_copy for x in f.endings}
-        corpora = {path for path in files if extension(path) in written or _is_table_as_txt(path)}
-        labels = {path for path in corpora if path.lower().endswith(".labels.conllu")}
-        made |= labels | (corpora if len(corpora) < len(files) else set())
-    if made and len(made) < len(files):
-        reading = replace(reading, as_raw=True, annotated=False)
-        openings = {_opening(path, reading) for path in files if path not in made} - {""}
-        for path in made:
-            own = _opening(path, reading)
-            # An output of several texts goes on where its first one ends.
-            if own in openings or any(own[:n] in openings for n in range(_SHORTEST, len(own))):
-                yield path
+        corpora = [path for path in files if extension(path) in written or _is_table_as_txt(path)]
+        labels = [path for path in corpora if path.lower().endswith(".labels.conllu")]
+        made += corpora if len(corpora) < len(files) else labels
+    return dict.fromkeys(made)
 
 
 def _listing(folder: str, reasons: dict[str, str]) -> str:

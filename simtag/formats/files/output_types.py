@@ -1,19 +1,20 @@
-"""The kinds of output: which names each may have, and which kind an existing file is."""
+"""The types of output: which names each may have, and which an existing file is."""
 
 import io
 import json
+import os
 import re
 import zipfile
 from contextlib import suppress
 
 from simtag.formats import registry
+from simtag.formats.files import authorship
 from simtag.formats.format import most
 from simtag.formats.lines import text
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Purpose, Reading
 from simtag.system.errors import SimtagError
 from simtag.system.files import begins_archive, open_bytes
 from simtag.system.paths import PathLike, extension
-from simtag.system.stamps import COPY, GUESSES, stamp_of
 
 CORPUS, PLAIN_TEXT, OTHER, EMPTY = "corpus", "text", "file of another program", "empty"
 SAVED = ("model", "thesaurus")
@@ -54,7 +55,7 @@ def refuse_ending(path: PathLike, kind: str, also: str | None = None) -> None:
         ending == ".txt" or any(format.write for format in registry.by_ending(path))
     ):
         return
-    if _taken(ending) or not (also == "*" or kind in SAVED):
+    if _taken(ending) or not (also == "*" or kind in (*SAVED, "lexicon")):
         raise SimtagError(
             f"{ending} is no ending for {article(family(kind))}; use "
             f"{', '.join(dict.fromkeys(usual))}",
@@ -91,8 +92,8 @@ def _table_kind(lines: list[str], gapless: bool) -> str | None:
 
 def kind_of(path: str, wanted: str) -> str:
     """What an existing file holds. A damaged model or thesaurus passes for the one `wanted`."""
-    if stamp := stamp_of(path):
-        return CORPUS if stamp in (GUESSES, COPY) else stamp
+    if held := authorship.holds(path):
+        return held if held in _ENDINGS else CORPUS
     try:
         with open_bytes(path) as stream:
             start = stream.read(1000)
@@ -100,11 +101,11 @@ def kind_of(path: str, wanted: str) -> str:
             return _saved_kind(path) or (wanted if wanted in SAVED else "model")
         if not start or _PLOT.match(start):
             return "plot" if start else EMPTY
-        reading = Reading(tags_if_any=True)
+        reading = Reading(purpose=Purpose.CONTENTS)
         source = reading.open(path)
         format = registry.format_of(source, reading)
     except SimtagError:
-        return OTHER
+        return OTHER if os.path.exists(path) else EMPTY  # Another run may be replacing it.
     if "\0" in source.head:
         return CORPUS if format.name == "xlsx" else OTHER
     if not source.lines:

@@ -2,10 +2,10 @@
 
 import re
 
-from simtag.formats.columns import EXTRAS, MORPHOLOGY
+from simtag.formats.columns import EXTRAS, GLOSSING, MORPHOLOGY, TRANSLATION
 from simtag.formats.format import LIKELY, UNLIKE, Format, batchwise
 from simtag.formats.jsonl.reading import read
-from simtag.formats.jsonl.writing import Renderer
+from simtag.formats.jsonl.writing import RecordWriter
 
 _OPENING = re.compile(r'\s*\{\s*"')
 
@@ -15,6 +15,6 @@ FORMAT = Format(
     "A JSON object a line",
     read,
     lambda source, reading: LIKELY if _OPENING.match(source.head) else UNLIKE,
-    batchwise(Renderer),
-    {"tag", *MORPHOLOGY, *EXTRAS, "spacing", "documents", "keys"},
+    batchwise(RecordWriter),
+    {"tag", *MORPHOLOGY, *GLOSSING, *EXTRAS, TRANSLATION, "spacing", "documents", "keys"},
 )

@@ -1,113 +1,120 @@
-"""Writing JSON Lines. A record that was read keeps its other keys."""
+"""Writing JSON Lines: a record for each sentence, joined from arrays."""
+
+from functools import partial
 
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from simtag.formats.columns import EXTRAS, Columns, TextOrigin
-from simtag.formats.format import Writing
-from simtag.formats.jsonl import syntax
-from simtag.formats.jsonl.reading import KEYS, OPENS, JsonOrigin, key_mask
+from simtag.formats.columns import TRANSLATION, Columns, translation_column, translations
+from simtag.formats.jsonl.copying import dumps
 from simtag.formats.lines import text
-from simtag.formats.outlines import OutlineFollower
-from simtag.formats.running_text import character_spans, written
+from simtag.formats.outlines import OutlineFollower, is_short, short_id
+from simtag.formats.reading import Writing
+from simtag.formats.running_text import character_spans, token_of_each_word
 from simtag.text.appending import (
     MAX_DIGITS,
     append_constant,
     append_number,
+    byte_mask,
     constant,
+    contain_any,
+    map_special,
     numerals,
     pooled,
     whole_strings,
 )
-from simtag.text.batch import Batch, Outline
+from simtag.text.batch import Batch, Outline, TokenSpans
 from simtag.text.strings import SLACK, Strings, append_bytes
 
-_FORM, _START, _END = constant('"form":"'), constant('"start":'), constant(',"end":')
-_AFTER_FORM, _AFTER_TOKEN = constant('",'), constant("},")
-_OPEN, _COMMA, _LF = b"{,\n"
+_FORM, _START, _END = constant('{"form":"'), constant('","start":'), constant(',"end":')
+_AFTER_TOKEN, _AFTER_RECORD = constant("},"), constant("]}\n")
 _TOKEN_BYTES = 40 + 2 * MAX_DIGITS  # At most, beside its strings.
 _OWN_KEYS = ("text", "start", "end", "tokens", "tags", "doc", "paragraph")
 _TRUTH = whole_strings(["false", "true"])
+# What JSON escapes, and the last bytes of three characters that some readers take for line ends.
+_SPECIAL = byte_mask(bytes(range(32)) + b'"\\')
+_LINE_ENDS = "\x85", "\u2028", "\u2029"
 
 
 def _escaped(cells: Strings) -> Strings:
-    """Tags are mostly spans of a short list, which is quicker to look through."""
-    if len(cells.data) < len(cells):
-        listed = Strings.lines(np.append(cells.data, np.uint8(_LF)))
-        if len(syntax.escaped(listed).data) == listed.lengths.sum():
-            return cells
-    return syntax.escaped(cells)
+    special = contain_any(cells, _SPECIAL)
+    data = cells.data.tobytes()
+    for end in _LINE_ENDS:
+        special |= end.encode() in data and cells.contains(end)
+    return map_special(cells, special, lambda cell: dumps(cell)[1:-1])
 
 
-def _fields(columns: Columns) -> list[Strings | str]:
-    """The pieces of a token's members for these columns."""
-    pieces: list[Strings | str] = []
-    for name, cells in columns.items():
-        if name == "unknown":
-            pieces += [f',"{name}":', _TRUTH[(~cells.blank()).astype(np.intp)]]
-        elif name == "confidence":
-            pieces += [f',"{name}":', cells]
-        else:
-            pieces += [f',"{name}":"', _escaped(cells), '"']
-    return [str(pieces[0])[1:], *pieces[1:]]
+def _members(about: dict[str, str] | dict[str, object]) -> str:
+    """Each after a comma."""
+    return "," + dumps(about)[1:-1] if about else ""
+
+
+def _translation(code: str, text: str) -> str:
+    return _members({translation_column(code): text}) if text.strip("_") else ""
 
 
 def _renamed(about: dict[str, str], above: dict[str, str], prefix: str) -> dict[str, str]:
     """Less the id and what the record says already, under keys that it does not use."""
     new = {key: x for key, x in about.items() if key != "id" and above.get(key) != x}
-    return {prefix * (key in _OWN_KEYS or key in above) + key: x for key, x in new.items()}
+    taken = [key for key in new if key in _OWN_KEYS or key in above or key.startswith(TRANSLATION)]
+    return {prefix * (key in taken) + key: x for key, x in new.items()}
 
 
-class Renderer:
+def _first_and_later(name: dict[str, object], about: dict[str, str]) -> list[str]:
+    """The members of a document or a paragraph, for its first sentence and for the others."""
+    return [_members(name | about), _members(name | about if is_short(about) else name)]
+
+
+class RecordWriter:
     """Gives each batch's bytes."""
 
     def __init__(self, writing: Writing) -> None:
-        self._writing, self._follower = writing, OutlineFollower()
+        self._follower = OutlineFollower()
         self._offset = 0  # In the sentences rebuilt so far.
         self._document: dict[str, str] = {}
         self._paragraphs, self._about = 0, dict[str, str]()  # In that document.
         self._buffer = np.empty(0, np.uint8)  # Reused: fresh memory costs more than filling it.
 
-    def __call__(self, batch: Batch, columns: Columns) -> Array:
+    def __call__(self, batch: Batch, columns: Columns) -> Array | bytes:
         outline = self._follower.of(batch)
-        if isinstance(batch.original, JsonOrigin):
-            self._document = outline.documents.get(0, self._document)
-            return self._copy(batch, batch.original, columns)
-        if not len(batch):
-            return self._buffer[:0]
-        tokens, offset, files = (
-            batch.original
-            if isinstance(batch.original, TextOrigin)
-            else TextOrigin(text.sentence_texts(batch)[1], self._offset)
+        columns = {name: x for name, x in columns.items() if not name.startswith(TRANSLATION)}
+        if batch.copy or not len(batch):
+            return batch.copy.rewritten(columns) if batch.copy else b""
+        tokens, offset, files = batch.spans or TokenSpans(
+            text.sentence_texts(batch)[1], self._offset
         )
-        tokens = written(batch, tokens)
+        tokens = token_of_each_word(batch, tokens)
         spans = character_spans(tokens, files) + offset
         self._offset = int(spans[1, -1]) + 1
         firsts, lasts = batch.offsets[:-1], batch.offsets[1:] - 1
-        texts = syntax.escaped(Strings(tokens.data, tokens.starts[firsts], tokens.ends[lasts]))
+        texts = _escaped(Strings(tokens.data, tokens.starts[firsts], tokens.ends[lasts]))
+        translated = [
+            cells.map(partial(_translation, code)) for code, cells in translations(batch).items()
+        ]
         heads = Strings.zip(
             len(texts),
             *('{"text":"', texts, '","start":', numerals(spans[0, firsts])),
             *(',"end":', numerals(spans[1, lasts])),
+            *translated,
             *self._places(outline, len(texts)),
             ',"tokens":[',
         )
-        tails = Strings.zip(len(texts), "]}\n")
-        nothing = Strings.repeat("", 0)
-        return self._lines(heads, tails, batch.offsets, nothing, batch.words, spans, columns)
+        return self._records(heads, batch, spans, columns)
 
     def _places(self, outline: Outline, count: int) -> list[Strings]:
-        """The pieces of each sentence's members for its document and its paragraph."""
+        """Each sentence's members for its document, and those for its paragraph."""
         documents, starts = [self._document, *outline.documents.values()], outline.paragraphs
         firsts, sentences = np.array(list(outline.documents), np.int64), np.arange(count)
         document = np.searchsorted(firsts, sentences, "right")
         paragraph = np.searchsorted(starts, sentences, "right")
-        numbers = (
-            paragraph - np.append(-self._paragraphs, np.searchsorted(starts, firsts))[document]
-        )
+        before = np.append(-self._paragraphs, np.searchsorted(starts, firsts))
+        numbers = paragraph - before[document]
         of_documents = [
-            syntax.members_of(({"doc": x["id"]} if "id" in x else {}) | _renamed(x, {}, "doc_"))
+            members
             for x in documents
+            for members in _first_and_later(
+                {"doc": short_id(x["id"])} if "id" in x else {}, _renamed(x, {}, "doc_")
+            )
         ]
         labels = Strings.zip(count, ',"paragraph":', numerals(numbers))
         known = {0: self._about} if self._about else {}
@@ -116,71 +123,33 @@ class Renderer:
         own = []
         for i in described.tolist():
             about = known[paragraph[i]]
-            name = {"paragraph": about.get("id", int(numbers[i]))}
-            own.append(syntax.members_of(name | _renamed(about, documents[document[i]], "par_")))  # type: ignore[arg-type]
+            name = short_id(about["id"]) if "id" in about else int(numbers[i])
+            rest = _renamed(about, documents[document[i]], "par_")
+            own.append(_first_and_later({"paragraph": name}, rest)[i not in outline.about])
         labels = labels.replaced(described, Strings.of(own))
         self._document, self._paragraphs = documents[-1], int(numbers[-1])
         self._about = known.get(paragraph[-1], {}) if numbers[-1] else {}
         shown = Strings(labels.data, labels.starts, np.where(numbers, labels.ends, labels.starts))
-        return [Strings.of(of_documents)[document], shown]
+        return [Strings.of(of_documents)[2 * document + ~np.isin(sentences, firsts)], shown]
 
-    def _copy(self, batch: Batch, origin: JsonOrigin, columns: Columns) -> Array:
-        members, count, offsets = origin.members, len(origin.offsets) - 1, origin.offsets
-        stale = EXTRAS if self._writing.guessed else ()
-        kept = origin.fields.members(key_mask(*columns, *stale), origin.owners, len(batch))
-        cut, listed = origin.spans[0] >= 0, origin.listed
-        rest, less = (
-            members.members(key_mask("tokens", *more), np.arange(count), count)
-            for more in ((), ("tags",))
-        )
-        heads = Strings.zip(count, "{", rest.replaced(listed, less[listed]), '"tokens":[')
-        tails: list[Strings | str] = ["]"]
-        if listed.any():
-            tags = Strings.zip(len(batch), '"', syntax.escaped(columns["tag"]), '",')
-            firsts, lasts = offsets[:-1][listed], offsets[1:][listed] - 1
-            lists = Strings(tags.data, tags.starts[firsts], tags.ends[lasts] - 1)
-            lists = Strings.zip(len(lists), ',"tags":[', lists, "]")
-            tails.append(lists.spread(np.flatnonzero(listed), count))
-        if self._writing.several and "id" in self._document:
-            doc, file = (members.rows(KEYS.index(key), count) for key in ("doc", "file"))
-            name = syntax.members_of({"file": self._document["id"]})
-            tails.append(Strings.of(["", name])[((doc < 0) & (file < 0)).astype(np.intp)])
-        further = batch.offsets[:-1][cut[batch.offsets[:-1]]]
-        further = further[offsets[np.searchsorted(offsets, further)] != further]
-        mark = Strings.repeat(f',"{OPENS}":true', len(further))
-        marks = [mark.spread(further, len(batch))] if len(further) else []
-        ends = Strings.zip(count, *tails, "}\n")
-        return self._lines(heads, ends, offsets, kept, batch.words, origin.spans, columns, *marks)
-
-    def _lines(
-        self,
-        heads: Strings,
-        tails: Strings,
-        offsets: Array,
-        kept: Strings,
-        words: Strings,
-        spans: Array,
-        columns: Columns,
-        *more: Strings,
-    ) -> Array:
-        """A token has its `kept` members or else its form and span, and then the columns."""
-        pieces, glue = [], [""]
-        for piece in (*_fields(columns), *more):
-            if isinstance(piece, str):
-                glue[-1] += piece
-            else:
-                pieces.append(piece)
-                glue.append("")
-        forms, between = syntax.escaped(words), Strings.of([*glue, " " * SLACK])
-        pool, starts, ends = pooled(pieces, len(words))
-        size = sum(int(x.ends.sum() - x.starts.sum()) for x in (heads, tails, kept, forms, *pieces))
-        size += len(words) * (_TOKEN_BYTES + len(between.data)) + SLACK
+    def _records(self, heads: Strings, batch: Batch, spans: Array, columns: Columns) -> Array:
+        values, glue = [], [""]  # What stands before each of a token's values, and after the last.
+        for name, cells in columns.items():
+            quote = "" if name.endswith(("confidence", "unknown")) else '"'
+            if name == "unknown":
+                cells = _TRUTH[(~cells.blank()).astype(np.intp)]
+            elif not quote:
+                cells = map_special(cells, cells.blank(), lambda _: "null")
+            values.append(_escaped(cells) if quote else cells)
+            glue[-1:] = [f'{glue[-1]},"{name}":{quote}', quote]
+        forms, between = _escaped(batch.words), Strings.of([*glue, " " * SLACK])
+        size = sum(int(x.ends.sum() - x.starts.sum()) for x in (heads, forms, *values))
+        size += len(batch) * (_TOKEN_BYTES + len(between.data)) + SLACK
         if len(self._buffer) < size:
             self._buffer = np.empty(size + size // 4, np.uint8)
-        arrays = ((x.data, x.starts, x.ends) for x in (heads, tails, kept, forms, between))
-        end = _fill(
-            self._buffer, offsets, np.ascontiguousarray(spans), (pool, starts, ends), *arrays
-        )
+        strings = ((x.data, x.starts, x.ends) for x in (heads, forms, between))
+        pool = pooled(values, len(batch))
+        end = _fill(self._buffer, batch.offsets, np.ascontiguousarray(spans), pool, *strings)
         return self._buffer[:end]
 
 
@@ -194,8 +163,6 @@ def _fill(
     spans: Array,
     values: _Spans,
     heads: _Spans,
-    tails: _Spans,
-    kept: _Spans,
     forms: _Spans,
     glue: _Spans,
 ) -> int:
@@ -203,22 +170,15 @@ def _fill(
     for record in range(len(offsets) - 1):
         at = append_bytes(out, at, heads[0], heads[1][record], heads[2][record])
         for i in range(np.uint64(offsets[record]), np.uint64(offsets[record + 1])):
-            out[np.uint64(at)] = _OPEN
-            if len(kept[1]) and kept[2][i]:
-                at = append_bytes(out, at + 1, kept[0], kept[1][i], kept[2][i])
-            else:
-                at = append_constant(out, at + 1, _FORM)
-                at = append_bytes(out, at, forms[0], forms[1][i], forms[2][i])
-                at = append_constant(out, at, _AFTER_FORM)
-                if spans[0, i] >= 0:
-                    at = append_number(out, append_constant(out, at, _START), spans[0, i])
-                    at = append_number(out, append_constant(out, at, _END), spans[1, i]) + 1
-                    out[np.uint64(at - 1)] = _COMMA
+            at = append_bytes(
+                out, append_constant(out, at, _FORM), forms[0], forms[1][i], forms[2][i]
+            )
+            at = append_number(out, append_constant(out, at, _START), spans[0, i])
+            at = append_number(out, append_constant(out, at, _END), spans[1, i])
             for k in range(last):
                 at = append_bytes(out, at, glue[0], glue[1][k], glue[2][k])
                 at = append_bytes(out, at, values[0], values[1][k, i], values[2][k, i])
             at = append_bytes(out, at, glue[0], glue[1][last], glue[2][last])
             at = append_constant(out, at, _AFTER_TOKEN)
-        at -= offsets[record + 1] > offsets[record]  # No comma follows the last.
-        at = append_bytes(out, at, tails[0], tails[1][record], tails[2][record])
+        at = append_constant(out, at - 1, _AFTER_RECORD)  # No comma follows the last token.
     return at

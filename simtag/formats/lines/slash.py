@@ -8,9 +8,9 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.columns import EXTRAS, Columns, as_typed
-from simtag.formats.format import LIKELY, UNLIKE, Format, Writing, batchwise, most
+from simtag.formats.format import LIKELY, UNLIKE, Format, batchwise, most
 from simtag.formats.lines.breaks import line_ends, whole_lines
-from simtag.formats.reading import Jobs, Reading, check_token_lengths
+from simtag.formats.reading import Jobs, Reading, Writing, check_token_lengths
 from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Block, Source
 from simtag.text.batch import Batch
@@ -95,7 +95,7 @@ def tags_recur(source: Source) -> bool:
 
 
 def _recognise(source: Source, reading: Reading) -> int:
-    hopeful = reading.annotated or reading.tags_if_any
+    hopeful = reading.purpose.wants_labels
     return LIKELY if (_tags(source) if hopeful else tags_recur(source)) else UNLIKE
 
 

@@ -7,15 +7,14 @@ from functools import partial
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.columns import TextOrigin
 from simtag.formats.format import Format
 from simtag.formats.lines.breaks import line_ends, paragraphs, whole_lines
-from simtag.formats.reading import Jobs, Reading, check_token_lengths
+from simtag.formats.reading import Jobs, Purpose, Reading, check_token_lengths
 from simtag.system import limits
 from simtag.system.errors import Option, SimtagError, log
 from simtag.system.files import BLOCK_BYTES, Block, Source
 from simtag.text.atoms import NEW_PARAGRAPH, SPACED
-from simtag.text.batch import Batch
+from simtag.text.batch import Batch, TokenSpans
 from simtag.text.hard_wraps import looks_wrapped
 from simtag.text.strings import Strings, byte_array, ranges
 from simtag.text.tokenizer import Layout
@@ -76,7 +75,7 @@ def _tokens(name: str, block: Block, reading: Reading) -> tuple[Batch, Strings]:
             file=name,
             place=line_of(token),
         )
-    if not reading.as_raw:
+    if reading.purpose is not Purpose.RAW_TEXT:
         check_token_lengths(batch.words, name, line_of)
     return batch, spans
 
@@ -91,17 +90,17 @@ def _without_blobs(data: bytes) -> bytes:
 
 def parse(name: str, block: Block, reading: Reading, offset: int = 0, opens: bool = True) -> Batch:
     """The block begins at the character `offset` of its file, and perhaps `opens` a paragraph."""
-    if reading.as_raw:
+    if counting := reading.purpose is Purpose.RAW_TEXT:
         block = block._replace(data=_without_blobs(block.data))
     tokens, spans = _tokens(name, block, reading)
-    if reading.as_raw and (overlong := spans.lengths > limits.TOKEN_BYTES).any():
+    if counting and (overlong := spans.lengths > limits.TOKEN_BYTES).any():
         data = byte_array(block.data)
         data[ranges(spans.starts[overlong], spans.lengths[overlong])] = ord(" ")
         tokens, spans = _tokens(name, block._replace(data=data.tobytes()), reading)
     if tokens.outline and not opens:
         tokens.outline = tokens.outline._replace(paragraphs=tokens.outline.paragraphs[1:])
     words = tokens if reading.layout.tokenized else reading.tokenizer.words(tokens)
-    return replace(words, names=[name], original=TextOrigin(spans, offset))
+    return replace(words, names=[name], spans=TokenSpans(spans, offset))
 
 
 def sentence_texts(batch: Batch) -> tuple[Strings, Strings]:

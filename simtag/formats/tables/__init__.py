@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from simtag.formats.columns import EXTRAS, MORPHOLOGY
+from simtag.formats.columns import EXTRAS, GLOSSING, MORPHOLOGY, TRANSLATION
 from simtag.formats.format import CERTAIN, UNLIKE, Format, batchwise
 from simtag.formats.tables import lists, reading, workbook, writing
 
-_HOLDS = {"tag", *MORPHOLOGY, *EXTRAS, "documents"}
+_HOLDS = {"tag", *MORPHOLOGY, *GLOSSING, *EXTRAS, TRANSLATION, "documents"}
 
 
 def _delimited(name: str, endings: tuple[str, ...], contents: str) -> Format:
@@ -19,6 +19,7 @@ def _delimited(name: str, endings: tuple[str, ...], contents: str) -> Format:
         partial(reading.recognise, spreadsheet),
         batchwise(partial(writing.renderer, spreadsheet)),
         _HOLDS,
+        family="table",
         entries=lists.entries,
     )
 
@@ -38,6 +39,7 @@ FORMATS = [
         lambda source, _: CERTAIN if workbook.is_workbook(source) else UNLIKE,
         writing.write_workbook,
         _HOLDS,
+        family="table",
         entries=lists.entries,
     ),
 ]

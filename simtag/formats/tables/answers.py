@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from simtag.formats.tables.table import Table, TableOrigin
+from simtag.formats.tables.table import Table, WordRows
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, offsets_of
 
@@ -20,24 +20,24 @@ def exact_copy(cells: list[str]) -> str:
     return json.dumps(cells, ensure_ascii=False) if any(map(_CHANGEABLE.fullmatch, cells)) else ""
 
 
-def _as_written(origin: TableOrigin, roles: list[str]) -> list[list[str]]:
+def _as_written(found: WordRows, roles: list[str]) -> list[list[str]]:
     """These cells of each row, with 7 turned back into 007."""
-    table, grid, rows, _ = origin
+    table, grid, rows, _ = found
     columns = table.roles.columns
     cells = [grid.cells(rows, columns[role]).stripped().tolist() for role in roles]
-    found = [list(row) for row in zip(*cells, strict=True)]
+    values = [list(row) for row in zip(*cells, strict=True)]
     # Pasted under another sheet, the copies may have no heading.
     copies = grid.cells(rows, columns.get("exact", len(table.roles.headings))).stripped()
     for i in np.flatnonzero(copies.first_bytes() == ord("[")).tolist():
         with suppress(ValueError, TypeError, RecursionError):
-            pairs = zip(json.loads(copies.at(i)), found[i], strict=True)
-            found[i] = [old if _CHANGEABLE.fullmatch(old) else now for old, now in pairs]
-    return found
+            pairs = zip(json.loads(copies.at(i)), values[i], strict=True)
+            values[i] = [old if _CHANGEABLE.fullmatch(old) else now for old, now in pairs]
+    return values
 
 
-def in_context(batch: Batch, origin: TableOrigin) -> Batch:
+def in_context(batch: Batch, found: WordRows) -> tuple[Batch, WordRows]:
     """Each row is a sentence, in which one word may have a tag."""
-    cells = _as_written(origin, ["before", "word", "after"])
+    cells = _as_written(found, ["before", "word", "after"])
     rows = [(before.split(), word, after.split()) for before, word, after in cells]
     whole = Batch.of([[*before, word, *after] for before, word, after in rows])
     chosen = whole.offsets[:-1] + np.array([len(before) for before, _, _ in rows], np.int64)
@@ -49,8 +49,7 @@ def in_context(batch: Batch, origin: TableOrigin) -> Batch:
         offsets=whole.offsets,
         columns={name: blank.replaced(chosen, cells) for name, cells in batch.columns.items()},
         lines=np.repeat(batch.lines, whole.sizes),
-        original=origin._replace(positions=chosen),
-    )
+    ), found._replace(positions=chosen)
 
 
 def _number(label: str) -> int:
@@ -72,25 +71,25 @@ def may_be_sorted(table: Table) -> bool:
     return "guess" in roles or (scattered and all(labels) and "document" not in roles)
 
 
-def in_sentences(batch: Batch, origin: TableOrigin) -> Batch:
-    table, grid, rows, _ = origin
+def in_sentences(batch: Batch, found: WordRows) -> tuple[Batch, WordRows]:
+    table, grid, rows, _ = found
     labels, ids = (
         grid.cells(rows, table.roles.columns[role]).stripped().tolist()
         for role in ("sentence", "id")
     )
-    batch = replace(batch, words=Strings.of([word for [word] in _as_written(origin, ["word"])]))
+    batch = replace(batch, words=Strings.of([word for [word] in _as_written(found, ["word"])]))
     places = list(zip(labels, map(_number, ids), strict=True))
     if not all(label and number >= 0 for label, number in places):  # The user has added rows.
         _require(
-            _rising(places), origin, places.index(min(places, key=lambda x: (bool(x[0]), x[1])))
+            _rising(places), found, places.index(min(places, key=lambda x: (bool(x[0]), x[1])))
         )
-        return batch
+        return batch, found
     if len(set(places)) < len(places):  # Sheets of several texts, pasted together.
         seen: set[tuple[str, int]] = set()
         twice = next(i for i, place in enumerate(places) if place in seen or seen.add(place))  # type: ignore[func-returns-value]
-        _require(_rising(places), origin, twice)
+        _require(_rising(places), found, twice)
         starts = [i for i, (_, number) in enumerate(places) if number == 1]
-        return replace(batch, offsets=np.union1d(batch.offsets, starts).astype(np.int64))
+        return replace(batch, offsets=np.union1d(batch.offsets, starts).astype(np.int64)), found
     keys = [(_number(label), label, number) for label, number in places]
     order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
     sizes = [len(list(run)) for _, run in groupby(labels[i] for i in order.tolist())]
@@ -101,8 +100,7 @@ def in_sentences(batch: Batch, origin: TableOrigin) -> Batch:
         offsets=offsets_of(sizes),
         columns={name: cells[order] for name, cells in batch.columns.items()},
         lines=batch.lines[order],
-        original=origin._replace(positions=np.argsort(order)),
-    )
+    ), found._replace(positions=np.argsort(order))
 
 
 def _rising(places: list[tuple[str, int]]) -> bool:
@@ -114,9 +112,9 @@ def _rising(places: list[tuple[str, int]]) -> bool:
     return going_on + beginning >= 0.8 * len(steps) and restarts <= 0.3 * len(steps)
 
 
-def _require(in_order: bool, origin: TableOrigin, row: int) -> None:
+def _require(in_order: bool, found: WordRows, row: int) -> None:
     problem = (
         "the rows have been sorted, and this one's place is missing or taken; "
         "give it its own numbers under 'sentence' and 'id', or keep each sheet in its own file"
     )
-    origin.grid.refuse(origin.rows[row : row + (not in_order)], lambda _: problem)
+    found.grid.refuse(found.rows[row : row + (not in_order)], lambda _: problem)

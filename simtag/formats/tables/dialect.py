@@ -2,17 +2,16 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from simtag.formats.format import most
 from simtag.formats.tables import quoting
-from simtag.system.errors import SimtagError
-from simtag.system.files import Block
-from simtag.text.strings import byte_array
+from simtag.text.strings import Strings
 
-UNCLOSED_QUOTE = 'a quotation mark is not closed; in CSV, write the word " as """"'
 # A cell in quotation marks, which may run over several lines.
 _QUOTED = re.compile(r'(?<![^\n\t,;| ])"(?:[^"]|"")++"(?![^\r\n\t,;| ])')
+_QUOTED_CELL = re.compile(r'(?<![^\n,;|])"(?:[^"]|"")*+"')
 _ENOUGH_LINES = 200
 _SPACED_TAGS = r"[^\s,;|]+ +[A-Z]+([ ,;|]+[A-Z]+)*"
 
@@ -22,35 +21,51 @@ class Dialect(NamedTuple):
     quoted: bool = False
     aligned: bool = False  # A run of separators counts as one.
     pairs: bool = False  # Rows have two cells, so `,,PUNCT` is a comma and its tag.
+    spaced: bool = False  # A space follows the separator, even before a quotation mark.
+    hides: bool = False  # Tabs and line breaks in a cell keep their stand-ins.
 
-    def to_tabs(self, name: str, block: Block, whole: bool = True) -> Block:
-        """Each row is one line. Unless `whole`, the block may end inside a cell."""
-        data = block.data
-        if self.aligned:
-            gap = rb"[ \t]+" if self.separator == " " else rb"(?<! ) *\t[ \t]*"
-            data = re.sub(gap, b"\t", data.replace(b"\r\n", b"\n"))
-            data = data.replace(b"\t\n", b"\n").replace(b"\n\t", b"\n").strip(b"\t")
-        elif self.quoted:
-            lines = byte_array(data if data.endswith(b"\n") else data + b"\n")
-            text, unclosed, _ = quoting.unquote(lines, ord(self.separator), self.pairs)
-            if whole and unclosed >= 0:
-                raise SimtagError(UNCLOSED_QUOTE, file=name, place=block.line + unclosed)
-            data = text.tobytes()
-        return Block(data, block.line)
+    @property
+    def line_end(self) -> str:
+        return "\r\n" if self.quoted else "\n"
 
-    def whole_rows(self, lines: bytes) -> int:
-        """The length of these lines, less any row that ends inside quotation marks."""
-        return quoting.unquote(byte_array(lines), ord(self.separator), self.pairs)[2]
+    def to_tabs(self, name: str, blocks: Iterable[bytes], whole: bool = True) -> Iterator[bytes]:
+        """From blocks of whole lines. Unless they are the `whole` file, they may end in a cell."""
+        if self.quoted:
+            texts = map(self._with_bare_separator_quoted, map(bytes.decode, blocks))
+            style = {"delimiter": self.separator, "skipinitialspace": self.spaced}
+            return map(str.encode, quoting.unquoted(name, texts, whole, **style))
+        return map(self._single_tabs, blocks) if self.aligned else iter(blocks)
+
+    def rows(self, name: str, text: str, whole: bool = True) -> list[list[str]]:
+        """Of a small table, with their cells stripped."""
+        lines = b"".join(self.to_tabs(name, [text.encode()], whole)).decode().split("\n")
+        return [[cell.strip() for cell in line.split("\t")] for line in lines]
+
+    def _with_bare_separator_quoted(self, text: str) -> str:
+        mark, text = re.escape(self.separator), text if text.endswith("\n") else text + "\n"
+        if not self.pairs or 2 * self.separator not in text:
+            return text
+        return re.sub(rf"(?m)^{mark}(?={mark}[A-Z]+\r?$)", r'"\g<0>"', text)
+
+    def _single_tabs(self, data: bytes) -> bytes:
+        gap = rb"[ \t]+" if self.separator == " " else rb"(?<! ) *\t[ \t]*"
+        data = re.sub(gap, b"\t", data.replace(b"\r\n", b"\n"))
+        return data.replace(b"\t\n", b"\n").replace(b"\n\t", b"\n").strip(b"\t")
+
+    def cells(self, cells: Strings) -> Strings:
+        return quoting.quoted(cells, self.separator) if self.quoted else cells
 
     def from_tabs(self, text: bytes, numbers: bool = False) -> bytes:
         """From whole lines. With `numbers`, a spreadsheet may take -5 for a number."""
         if self.quoted:
-            return quoting.quote(byte_array(text), ord(self.separator), numbers).tobytes()
+            return quoting.as_csv(text, self.separator, numbers)
         hidden = (quoting.HIDDEN_TAB + quoting.HIDDEN_BREAK).encode()
+        if self.hides or (self.separator == "\t" and not any(x in text for x in hidden)):
+            return text
         return text.translate(bytes.maketrans(b"\t" + hidden, self.separator.encode() + b"  "))
 
 
-TABS, COMMAS = Dialect("\t"), Dialect(",", quoted=True)
+TABS, HIDING_TABS, COMMAS = Dialect("\t"), Dialect("\t", hides=True), Dialect(",", quoted=True)
 
 
 def _filled_lines(text: str) -> list[str]:
@@ -91,7 +106,11 @@ def sniff(head: str, spreadsheet: bool) -> Dialect:
     if separator == " ":
         return Dialect(" ", aligned=True)
     if separator != "\t":
-        return Dialect(separator, quoted=True, pairs=agreement(separator)[1] == 1)
+        spaced = re.search(
+            rf'(?m)(?:^|{re.escape(separator)}) +"[^"]*"(?![^{separator}\r\n])',
+            _QUOTED_CELL.sub("q", head),
+        )
+        return Dialect(separator, True, pairs=agreement(separator)[1] == 1, spaced=bool(spaced))
     return _tabbed(every, spreadsheet)
 
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from simtag.formats.columns import EXTRAS, GLOSS, MORPHEMES
+
 _HEADINGS = {
     "word": "word words form token tokens wordform headword lexeme "
     "palabra palavra mot forme forma wort woord parola слово словоформа kata neno",
@@ -22,9 +24,11 @@ _HEADINGS = {
     "document": "document documentid docid doc",
     "paragraph": "paragraph paragraphid",
     **{name: name for name in "before after guess exact metadata".split()},
-    **{name: name for name in "confidence alternatives unknown".split()},
+    **{name: name for name in EXTRAS},
+    MORPHEMES: "morphemes mseg segmentation",
+    GLOSS: "gloss glosses mgloss glosa glose",
     # Never tags, whatever they hold.
-    "other": "gloss glosses glosa glose note notes comment comments remark remarks translation "
+    "other": "note notes comment comments remark remarks translation "
     "meaning definition example title speaker verse ref reference count freq frequency",
 }
 

@@ -6,15 +6,14 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.columns import MORPHOLOGY
+from simtag.formats.columns import GLOSS, MORPHOLOGY, TAG_COLUMNS
 from simtag.formats.lines.grid import Grid
 from simtag.formats.reading import Reading
-from simtag.formats.tables.headings import heads_tags
+from simtag.formats.tables.headings import columns_by_role, heads_tags
 from simtag.formats.tables.pairs import read_pairs
 from simtag.formats.tables.quoting import HIDDEN_BREAK
 from simtag.formats.tables.reading import require_tags
-from simtag.formats.tables.roles import TAG_ROLES
-from simtag.formats.tables.table import Table, blocks, tables_in
+from simtag.formats.tables.table import Table, tables_in
 from simtag.formats.tables.tagmap import tag_map
 from simtag.formats.tables.values import Column
 from simtag.formats.tagset import UPOS
@@ -38,11 +37,11 @@ def read_tagset(path: PathLike, reading: Reading) -> dict[str, str]:
 def entries(source: Source, reading: Reading) -> Batch:
     parts, mapped = [], tag_map(reading)
     for table in tables_in(source, reading):
-        require_tags(table, reading)
+        require_tags(table)
         columns = _tag_columns(table, bool(reading.columns))
-        for block in blocks(table, source, whole=True):
+        for block in table.blocks(source, whole=True):
             parts.append(
-                _parse(table, table.grid(block), columns, mapped.knows if mapped else None)
+                _parse(table, Grid(table.name, block), columns, mapped.knows if mapped else None)
             )
     if not any(map(len, parts)):
         raise SimtagError("holds no words with tags; check the file", file=source.name)
@@ -52,7 +51,7 @@ def entries(source: Source, reading: Reading) -> Batch:
 def _tag_columns(table: Table, chosen: bool) -> list[int]:
     roles, headings = table.roles.columns, table.roles.headings
     if "tag" not in roles:
-        return [roles[role] for role in TAG_ROLES if role in roles][:1]
+        return [roles[role] for role in TAG_COLUMNS if role in roles][:1]
     own = set(table.column("tag").values)
 
     def holds_tags(number: int) -> bool:
@@ -60,7 +59,7 @@ def _tag_columns(table: Table, chosen: bool) -> list[int]:
             return False
         if number < len(headings) and headings[number]:
             return heads_tags(headings[number])
-        column = Column(table.head, number)
+        column = Column.of(table.head, number)
         if table.dialect.separator == " ":  # Nothing else could stand there.
             return not column.is_numbers() and (
                 column.is_usual_tags() or column.share(lambda x: x in own or x.isupper()) >= 0.5
@@ -97,6 +96,8 @@ def _parse(
     rows = filled[order][owners]
     columns = {k: grid.cells(rows, roles[k]).stripped() for k in MORPHOLOGY if k in roles}
     columns = {k: v for k, v in columns.items() if roles[k] not in tag_columns} | {"tag": tags}
+    for column in columns_by_role([*table.roles.headings]).get(GLOSS, [])[:1]:
+        columns[GLOSS] = grid.cells(rows, roles.get(GLOSS, column)).stripped()
     words = grid.cells(rows, roles["word"]).stripped()
     lines = rows + grid.first_line
     return Batch(words, np.arange(len(words) + 1), columns, names=[table.name], lines=lines)
@@ -105,14 +106,14 @@ def _parse(
 def _split(cells: Strings, mapped: Callable[[str], bool] | None) -> tuple[Array, Strings]:
     """Each tag in these cells, after the number of its cell."""
     distinct, numbers = cells.distinct()
-    pieces = [
+    parts = [
         [cell] if mapped and mapped(cell) else _BETWEEN_TAGS.split(cell)
         for cell in distinct.tolist()
     ]
-    alone = {piece.strip() for cell in pieces for piece in cell}
+    alone = {part.strip() for cell in parts for part in cell}
     tags = [
         [tag for x in cell for tag in ([x] if mapped and mapped(x) else _words(x, alone))]
-        for cell in pieces
+        for cell in parts
     ]
     sizes = np.array([len(cell) for cell in tags], np.int64)
     chosen = ranges(offsets_of(sizes)[numbers], sizes[numbers])
@@ -120,12 +121,12 @@ def _split(cells: Strings, mapped: Callable[[str], bool] | None) -> tuple[Array,
     return np.repeat(np.arange(len(cells)), sizes[numbers]), flat[chosen]
 
 
-def _words(piece: str, alone: Collection[str]) -> list[str]:
+def _words(part: str, alone: Collection[str]) -> list[str]:
     """`AUX NOUN` is two tags, and `Intransitive verb` one."""
 
     def is_tag(word: str) -> bool:
         short = word == word.upper() and (len(word) <= _ABBREVIATION or not word.isalpha())
         return short or word in alone or word.upper() in (*UPOS, "N", "V")
 
-    words = piece.split()
+    words = part.split()
     return words if all(map(is_tag, words)) else [" ".join(words)]

@@ -9,7 +9,7 @@ from simtag.formats.tables import dialect, workbook
 from simtag.formats.tables.dialect import TABS
 from simtag.formats.tables.quoting import HIDDEN_BREAK, HIDDEN_TAB
 from simtag.system.errors import SimtagError
-from simtag.system.files import Block, Source
+from simtag.system.files import Source
 from simtag.system.paths import PathLike, extension
 
 _HEADING = re.compile(
@@ -62,7 +62,7 @@ def _rows(source: Source, spaces_in_first: bool) -> list[list[str]]:
     data = b"".join(block.data for block in source.blocks(len))
     spreadsheet = extension(source.path) == ".csv"
     style = dialect.sniff(data.decode(), spreadsheet)
-    rows = _cells(style.to_tabs(source.name, Block(data, 1), spreadsheet).data)
+    rows = _cells(b"".join(style.to_tabs(source.name, [data], spreadsheet)))
     filled = [row for row in rows if any(row)]
     # In `N  a noun, a name`, the comma separates nothing.
     in_meaning = not spaces_in_first and 2 * sum(" " in row[0] for row in filled) > len(filled)

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from simtag.formats import running_text
-from simtag.formats.reading import Jobs, Reading
-from simtag.formats.running_text import Passage
+from simtag.formats.lines.grid import Grid
+from simtag.formats.reading import Jobs, Purpose, Reading
+from simtag.formats.running_text import Paragraph
 from simtag.formats.tables.headings import role_of
 from simtag.formats.tables.quoting import show
 from simtag.formats.tables.table import Table
@@ -24,7 +25,7 @@ def jobs(table: Table, blocks: Iterable[Block], reading: Reading) -> Jobs:
     # Where some rows have several sentences, the numbers are those of paragraphs or verses.
     if numbered and not any(reading.layout) and table.column("text").share(_INNER_END) < 0.1:
         reading = replace(reading, layout=Layout(sentence_per_line=True))
-    return running_text.jobs(table.name, _passages(table, blocks, numbered, reading), reading)
+    return running_text.jobs(table.name, _paragraphs(table, blocks, numbered, reading), reading)
 
 
 def _keys(table: Table) -> list[str]:
@@ -39,12 +40,12 @@ def _keys(table: Table) -> list[str]:
     return keys
 
 
-def _passages(
+def _paragraphs(
     table: Table, blocks: Iterable[Block], numbered: bool, reading: Reading
-) -> Iterator[Passage]:
+) -> Iterator[Paragraph]:
     keys, column = _keys(table), table.roles.columns["text"]
     for block in blocks:
-        grid = table.grid(block)
+        grid = Grid(table.name, block)
         rows, _ = table.rows(grid)
         if table.roles.headings and table.dialect.separator != "\t":
             grid.refuse(
@@ -54,15 +55,17 @@ def _passages(
         # Where nothing is quoted, a tab in the last column is part of its text.
         open_ended = not (table.dialect.quoted or table.sheet) and column + 1 == table.width
         texts = grid.cells(rows, column, len(grid.data) if open_ended else column).tolist()
-        others = [i for i in range(len(keys)) if i != column and not reading.as_raw]
+        others = [
+            i for i in range(len(keys)) if i != column and reading.purpose is not Purpose.RAW_TEXT
+        ]
         cells = {keys[i]: grid.cells(rows, i).stripped().tolist() for i in others}
         for row, text in enumerate(texts):
             about = {key: show(values[row]) for key, values in cells.items() if values[row]}
             if numbered or table.width == 1:
-                yield Passage(show(text), None, about)
+                yield Paragraph(show(text), None, about)
             elif text.strip():
                 opening, *rest = (
                     [text] if reading.layout.wrapped else show(text).strip().split("\n")
                 )
-                yield Passage(show(opening), {"id": str(rows[row] + grid.first_line), **about})
-                yield from map(Passage, rest)
+                yield Paragraph(show(opening), {"id": str(rows[row] + grid.first_line), **about})
+                yield from map(Paragraph, rest)

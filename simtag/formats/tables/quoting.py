@@ -1,18 +1,30 @@
-"""CSV to tab-separated cells and back, in compiled loops.
+"""CSV to tab-separated cells and back.
 
 A cell that a spreadsheet would run as a formula is written with an apostrophe before it.
 """
 
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
 import numpy as np
 
-from logdice.compiled import Array, helper, kernel
-from simtag.text.strings import copy_bytes
+from simtag.system import limits
+from simtag.system.errors import SimtagError
+from simtag.text.appending import byte_mask, contain_any, map_special, whole_strings
+from simtag.text.strings import Strings, byte_array
 
 # Stand-ins for a tab and a line break inside a cell.
 HIDDEN_TAB, HIDDEN_BREAK = "\x1f", "\x1e"
-_HIDDEN_TAB, _HIDDEN_BREAK = ord(HIDDEN_TAB), ord(HIDDEN_BREAK)
-_TAB, _LF, _CR, _SPACE, _QUOTE, _APOSTROPHE = b"\t\n\r \"'"
-_EQUALS, _PLUS, _MINUS, _AT, _DOT, _COMMA, _ZERO, _NINE, _A, _Z = b"=+-@.,09AZ"
+UNCLOSED_QUOTE = 'a quotation mark is not closed; in CSV, write the word " as """"'
+# Apostrophes are passed over, so that a cell that has its own keeps them on reading.
+_FORMULA = rf"'*(?:[{HIDDEN_TAB}\r]|[\0-\x08\x0b- ]*[=+@-])"
+_IS_FORMULA, _DEFUSED = re.compile(_FORMULA).match, re.compile(rf"'(?<![^\t\n]')(?={_FORMULA})")
+_FORMULA_STARTS = byte_mask(bytes(range(1, 33)) + b"'=+@-")
+_IS_SIGNED_NUMBER = re.compile(r"[+-][0-9.,]*[0-9]").fullmatch
+_LAST_LINE = "\x1d"  # Put after the lines. It comes out as a row unless a cell is still open.
 
 
 def hide(cell: str) -> str:
@@ -23,137 +35,62 @@ def show(cell: str) -> str:
     return cell.replace(HIDDEN_TAB, "\t").replace(HIDDEN_BREAK, "\n")
 
 
-@helper
-def _is_formula(data: Array, start: int, end: int) -> bool:
-    """Apostrophes are passed over, so that a cell that has its own keeps them on reading."""
-    while start < end and data[start] == _APOSTROPHE:
-        start += 1
-    if start < end and data[start] in (_HIDDEN_TAB, _CR):
-        return True
-    while start < end and data[start] <= _SPACE:
-        start += 1
-    return start < end and data[start] in (_EQUALS, _PLUS, _MINUS, _AT)
+def unquoted(name: str, blocks: Iterable[str], whole: bool, **style: object) -> Iterator[str]:
+    """From blocks of whole lines, a line of tab-separated cells for each row.
 
-
-@helper
-def _is_signed_number(data: Array, start: int, end: int) -> bool:
-    for i in range(start + 1, end):
-        if not (_ZERO <= data[i] <= _NINE or data[i] in (_DOT, _COMMA)):
-            return False
-    return data[start] in (_PLUS, _MINUS) and _ZERO <= data[end - 1] <= _NINE
-
-
-@helper
-def _is_bare_separator(data: Array, start: int, separator: int) -> bool:
-    """Whether the line is like `,,PUNCT`: the separator itself, typed as a word."""
-    if data[start] != separator or data[start + 1] != separator:
-        return False
-    end = start + 2
-    while _A <= data[end] <= _Z:
-        end += 1
-    return end > start + 2 and data[end] in (_CR, _LF)
-
-
-@kernel
-def unquote(data: Array, separator: int, pairs: bool) -> tuple[Array, int, int]:
-    """The tab-separated text; the first row with a quotation mark left open, or -1; and the
-    length of the data up to a last row that ends inside a cell.
-
-    `data` ends in a line break. With `pairs`, rows are known to have two cells.
+    Unless they are the `whole` file, they may end inside a cell. `style` is for `csv.reader`.
     """
-    text = np.empty(len(data) + 1, np.uint8)
-    i = cursor = row = row_start = whole = 0
-    closed = True
-    unclosed, last = -1, len(data) - 1
-    while i <= last:
-        start = cursor
-        if pairs and cursor == row_start and _is_bare_separator(data, i, separator):
-            text[cursor] = separator
-            i, cursor = i + 1, cursor + 1
-        while data[i] == _SPACE:
-            i += 1
-        if data[i] == _QUOTE:
-            i, broken = i + 1, False
-            while i < last and (data[i] != _QUOTE or data[i + 1] == _QUOTE):
-                byte = data[i]
-                broken |= byte == _LF
-                text[cursor] = (
-                    _HIDDEN_BREAK if byte == _LF else _HIDDEN_TAB if byte == _TAB else byte
-                )
-                i, cursor = i + 1 + (byte == _QUOTE), cursor + 1
-            closed = i < last
-            i += closed
-            if unclosed < 0 and (not closed or (broken and separator != data[i] > _SPACE)):
-                unclosed = row
-        byte = data[i]
-        while byte != separator and byte != _LF:
-            text[np.uint64(cursor)] = _HIDDEN_TAB if byte == _TAB else byte
-            i, cursor = i + 1, cursor + 1
-            byte = data[np.uint64(i)]
-        while byte == _LF and cursor > start and text[cursor - 1] == _CR:
-            cursor -= 1
-        if cursor > start and text[start] == _APOSTROPHE and _is_formula(text, start, cursor):
-            cursor = copy_bytes(text, start, text, start + 1, cursor)
-        text[cursor] = _LF if byte == _LF else _TAB
-        i, cursor = i + 1, cursor + 1
-        if byte == _LF:
-            row, row_start, whole = row + 1, cursor, i if closed else whole
-    return text[:cursor], unclosed, whole
-
-
-@kernel
-def quote(data: Array, separator: int, numbers: bool) -> Array:
-    """CSV from tab-separated text that ends in a line break.
-
-    With `numbers`, a cell such as -5 is left for the spreadsheet to take as a number.
-    """
-    special = np.zeros(256, np.bool_)
-    special[_QUOTE] = special[_HIDDEN_TAB] = special[_HIDDEN_BREAK] = special[_CR] = True
-    special[separator] = True
-    # At worst a cell of one byte and its line break become `"'-"` and two bytes.
-    text = np.empty(3 * len(data), np.uint8)
-    i = cursor = 0
-    while i < len(data):
-        start, first, quoted = i, cursor, False
-        byte = data[np.uint64(i)]
-        while byte != _TAB and byte != _LF:
-            text[np.uint64(cursor)] = byte
-            quoted |= special[byte]
-            i, cursor = i + 1, cursor + 1
-            byte = data[np.uint64(i)]
-        if quoted or data[start] <= _AT:  # Any formula begins with such a byte.
-            cursor = _quote_cell(text, first, data, start, i, special, numbers)
-        if byte == _LF:
-            text[cursor] = _CR
-            cursor += 1
-        text[np.uint64(cursor)] = _LF if byte == _LF else separator
-        i, cursor = i + 1, cursor + 1
-    return text[:cursor]
-
-
-@helper
-def _quote_cell(
-    text: Array, cursor: int, data: Array, start: int, end: int, special: Array, numbers: bool
-) -> int:
-    while data[end] != _TAB and end > start and data[end - 1] == _CR:
-        end -= 1
-    quoted = False
-    for i in range(start, end):
-        quoted |= special[data[i]]
-    if quoted:
-        text[cursor] = _QUOTE
-        cursor += 1
-    if _is_formula(data, start, end) and not (numbers and _is_signed_number(data, start, end)):
-        text[cursor] = _APOSTROPHE
-        cursor += 1
-    for i in range(start, end):
-        byte = data[i]
-        text[cursor] = _LF if byte == _HIDDEN_BREAK else _TAB if byte == _HIDDEN_TAB else byte
-        text[cursor + 1] = (
-            _QUOTE  # Overwritten, unless it doubles a quotation mark or ends the cell.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.SENTENCE_BYTES))
+    rows_of, held, done = partial(csv.reader, **style), list[str](), 0  # type: ignore[arg-type]
+    for text in blocks:
+        text = (
+            re.sub(r"\r(?![\r\n])", " ", text) if text.count("\r") != text.count("\r\n") else text
         )
-        cursor += 1 + (byte == _QUOTE)
-    if quoted:
-        text[cursor] = _QUOTE
-        cursor += 1
-    return cursor
+        lines = held + io.StringIO(text, "\n").readlines()
+        try:
+            *rows, last = rows_of([*lines, _LAST_LINE])
+        except csv.Error:
+            raise SimtagError(UNCLOSED_QUOTE, file=name, place=done + 1) from None
+        spread = bool(held) or len(rows) < len(lines)  # A cell has several lines.
+        first = 0
+        for number, row in enumerate(rows if spread else (), done + 1):
+            own = lines[first : (first := first + 1 + sum(cell.count("\n") for cell in row))]
+            if whole and len(own) > 1 and not _is_well_quoted(rows_of, own):
+                raise SimtagError(UNCLOSED_QUOTE, file=name, place=number)
+        held, done = [] if last == [_LAST_LINE] else lines[first:], done + len(rows)
+        if spread or "\t" in text:
+            rows = [list(map(hide, row)) for row in rows]
+        yield _DEFUSED.sub("", "\n".join([*map("\t".join, rows), ""]))
+    if held and whole:
+        raise SimtagError(UNCLOSED_QUOTE, file=name, place=done + 1)
+
+
+def _is_well_quoted(rows_of: Callable[..., Iterator[list[str]]], lines: list[str]) -> bool:
+    """A stray quotation mark joins the lines up to the next one, which then stands in a word."""
+    try:
+        return bool(list(rows_of([line.rstrip() + "\n" for line in lines], strict=True)))
+    except csv.Error:
+        return False
+
+
+def _quoted(separator: str, numbers: bool, cell: str) -> str:
+    defused = _IS_FORMULA(cell) and not (numbers and _IS_SIGNED_NUMBER(cell))
+    line = io.StringIO()
+    csv.writer(line, delimiter=separator).writerow([show("'" + cell if defused else cell)])
+    return line.getvalue()[:-2]
+
+
+def quoted(cells: Strings, separator: str, numbers: bool = False) -> Strings:
+    """As CSV has them. With `numbers`, a spreadsheet may take -5 for a number."""
+    special = contain_any(cells, byte_mask(f'"\r{separator}{HIDDEN_TAB}{HIDDEN_BREAK}'.encode()))
+    special |= _FORMULA_STARTS[cells.first_bytes()]
+    return map_special(cells, special, partial(_quoted, separator, numbers))
+
+
+def as_csv(text: bytes, separator: str, numbers: bool) -> bytes:
+    """From whole lines of tab-separated cells."""
+    data = byte_array(text.replace(b"\r\n", b"\n"))
+    ends = np.flatnonzero((data == ord("\t")) | (data == ord("\n")))
+    cells = quoted(Strings(data, np.append(0, ends + 1)[:-1], ends), separator, numbers)
+    after = whole_strings([separator, "\r\n"])[(data[ends] == ord("\n")).astype(np.intp)]
+    return Strings.zip(len(cells), cells, after).data.tobytes()

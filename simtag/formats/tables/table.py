@@ -9,21 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
+from simtag.formats.columns import TAG_COLUMNS
 from simtag.formats.lines.breaks import or_any_line, whole_lines
 from simtag.formats.lines.grid import Grid
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Purpose, Reading
 from simtag.formats.tables import dialect, workbook
 from simtag.formats.tables.dialect import TABS, Dialect
 from simtag.formats.tables.headings import plain, role_of
-from simtag.formats.tables.roles import TAG_ROLES, Roles, find_roles
+from simtag.formats.tables.roles import WORKSHEET, ColumnRoles, find_roles, settings
 from simtag.formats.tables.values import Column
 from simtag.formats.tables.workbook import Worksheet
 from simtag.system.errors import Option, SimtagError, log
-from simtag.system.files import BLOCK_BYTES, Block, Source
+from simtag.system.files import BLOCK_BYTES, Block, Source, in_blocks
 from simtag.text.strings import Strings
 
 _HEAD_ROWS = 2000
-_EMPTY_ROW = re.compile(rb"\n[ \t,;|]*+\r?\n")
+_EMPTY_ROW = re.compile(rb"\n[ \t]*+\r?\n")
 _TAIL_ROWS = 1000  # A block's last sentence is sought among these, one at a time.
 
 
@@ -33,7 +34,7 @@ class Table:
 
     name: str
     dialect: Dialect
-    roles: Roles
+    roles: ColumnRoles
     head: list[list[str]]  # The first rows under the header that are not empty.
     width: int  # Of the header, or else of most rows.
     widest: int
@@ -43,9 +44,8 @@ class Table:
     def of(
         cls, name: str, head: str, style: Dialect, reading: Reading, sheet: Worksheet | None = None
     ) -> "Table":
-        text = style.to_tabs(name, Block(head.encode(), 1), False).data.decode()
-        rows = [[cell.strip() for cell in line.split("\t")] for line in text.split("\n")]
-        roles = find_roles(name, rows, reading.columns, tagset=reading.tagset)
+        rows = style.rows(name, head, whole=False)
+        roles = find_roles(name, rows, reading)
         body = [row for row in rows[roles.header_row + 1 :] if any(row)]
         widths = Counter(map(len, body))
         width = max(len(roles.headings), max(widths, key=widths.__getitem__, default=1))
@@ -55,61 +55,46 @@ class Table:
         return cls(name, style, roles, body, width, widest, sheet)
 
     def column(self, role: str) -> Column:
-        return Column(self.head, self.roles.columns[role])
+        return Column.of(self.head, self.roles.columns[role])
 
-    def refuse_doubtful_header(self) -> None:
-        """A heading in the user's own language must not be learned as a tag."""
-        if not self.roles.headings and self.head and self.column("tag").may_be_headed():
-            word, tag = (self.roles.columns[role] for role in ("word", "tag"))
-            heading, name = (self.column(role).cells[0] for role in ("word", "tag"))
-            raise SimtagError(
-                "if this row is a header, give ",
-                Option("columns", f"word={heading},tag={name}"),
-                "; if it is a word and its tag, ",
-                Option("columns", f"word={word + 1},tag={tag + 1}"),
-                file=self.name,
-                place=self.roles.header_row + 2,
-            )
+    def blocks(self, source: Source, whole: bool = False) -> Iterable[Block]:
+        """Tab-separated rows, cut between sentences."""
+        if self.sheet:
+            return [Block(self.sheet.text, 1)]
+        cut = (lambda _: 0) if whole else self._cut
+        if not (self.dialect.quoted or self.dialect.aligned):
+            return source.blocks(cut)
+        lines = (block.without_marks() for block in source.blocks(whole_lines))
+        return in_blocks(
+            self.name, self.dialect.to_tabs(self.name, lines), cut if source.goes_on else len
+        )
 
-    def cut(self, data: bytes) -> int:
+    def _cut(self, data: bytes) -> int:
         """The length of the rows whose sentences have ended."""
-        end = self._whole_rows(data, whole_lines(data))
+        end = whole_lines(data)
         if self.roles.columns.keys() & {"text", "before"}:
             return end
         if start := self._last_sentence(data, end):
             return start
-        far = max((match.end() for match in _EMPTY_ROW.finditer(data, 0, end)), default=0)
-        far *= self._whole_rows(data, far) == far
-        return self._whole_rows(data, or_any_line(far, data))
-
-    def _whole_rows(self, data: bytes, end: int) -> int:
-        """`end`, or the start of the row if that is inside one of its cells."""
-        quotes = np.frombuffer(data, np.uint8, end) == ord('"') if self.dialect.quoted else ()
-        return self.dialect.whole_rows(data[:end]) if np.count_nonzero(quotes) % 2 else end
+        return or_any_line(
+            max((x.end() for x in _EMPTY_ROW.finditer(data, 0, end)), default=0), data
+        )
 
     def _last_sentence(self, data: bytes, end: int) -> int:
         """Where it starts, after an empty row or with a new label; 0 if that is not near."""
         column = self.roles.columns.get("sentence", -1)
-        start, last_label, labelled = end, "", 0
+        start, last_label, labelled = end, b"", 0
         for _ in range(_TAIL_ROWS):
             start = data.rfind(b"\n", 0, max(start - 1, 0)) + 1
-            if self.dialect.quoted and data.count(b'"', start, end) % 2:
-                continue  # A cell of several lines.
             if not start or _EMPTY_ROW.fullmatch(data, start - 1, end):
                 return start and end
-            if column >= 0 and (label := "".join(self.cells(data[start:end])[column : column + 1])):
+            cells = data[start:end].split(b"\t")[column : column + 1]
+            if column >= 0 and (label := b"".join(cells).strip()):
                 if last_label and label != last_label:
                     return labelled
                 last_label, labelled = label, start
             end = start
         return 0
-
-    def cells(self, row: bytes) -> list[str]:
-        text = self.dialect.to_tabs(self.name, Block(row, 1), False).data.decode()
-        return [cell.strip() for cell in text.split("\t")]
-
-    def grid(self, block: Block) -> Grid:
-        return Grid(self.name, self.dialect.to_tabs(self.name, block))
 
     def rows(self, grid: Grid) -> tuple[Array, Array]:
         """The rows that hold words, and those that stand between sentences."""
@@ -156,7 +141,9 @@ class Table:
         return np.array(again, np.int64)
 
 
-class TableOrigin(NamedTuple):
+class WordRows(NamedTuple):
+    """The rows of a block that hold words."""
+
     table: Table
     grid: Grid
     rows: Array
@@ -173,34 +160,52 @@ def tables_in(source: Source, reading: Reading) -> list[Table]:
         source.refuse_other_kinds()
         head = _head(source.head)
         return [Table.of(source.name, head, dialect.sniff(head, reading.format == "csv"), reading)]
-    sheets, tables, problems = workbook.read(source, reading.written_back), [], []
-    for sheet in sheets:
+    to_copy = reading.output is not None and reading.output.format == "xlsx"
+    sheets, tables, problems = workbook.read(source, to_copy), [], []
+    wanted = settings(reading.columns).get(WORKSHEET, "").lower()
+    for sheet in (sheet for sheet in sheets if wanted in ("", sheet.title.lower())):
         name = f"{source.name} [{sheet.title}]" if len(sheets) > 1 else source.name
         head = _head(sheet.text[:BLOCK_BYTES].decode(errors="ignore"))
         try:
             tables.append(Table.of(name, head, TABS, reading, sheet))
-        except SimtagError as error:  # --columns names a heading of another worksheet.
-            problems.append(error)
+        except SimtagError as error:
+            if not reading.columns and not _explains_tags(TABS.rows(name, head)):
+                raise
+            problems.append(error)  # Such as a heading in --columns that only another one has.
+    if wanted and not (tables or problems):
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        raise SimtagError(
+            f"no worksheet is called {wanted!r}; use one of {titles}", file=source.name
+        )
     if problems and not tables:
         raise problems[0]
-    best = max(map(_evidence, tables), default=0) if reading.annotated else 1
+    best = max(map(_evidence, tables), default=0) if reading.purpose is Purpose.ANNOTATION else 1
     chosen = [table for table in tables if _evidence(table) >= max(best, 1)] or tables[:1]
-    for sheet in sheets:
+    for sheet in sheets if not wanted else ():
         if not any(table.sheet is sheet for table in chosen):
-            log.info("%s: passed over the worksheet %r.", source.name, sheet.title)
+            option = Option("columns", f"{WORKSHEET}={sheet.title}")
+            log.info(
+                "%s: passed over the worksheet %r; %s reads it.", source.name, sheet.title, option
+            )
     return chosen
+
+
+def _explains_tags(rows: list[list[str]]) -> bool:
+    """A legend has each tag once, before its meaning or example, or after its full name."""
+    rows = [cells for row in rows if len(cells := list(filter(None, row))) > 1]
+    headed = bool(rows) and any(map(role_of, rows[0]))
+    first, second = (Column.of(rows[headed:], i) for i in range(2))
+    tags_first = first.is_usual_tags() or (headed and role_of(rows[0][0]) in ("tag", "label"))
+    return tags_first and first.variety == 1 and second.variety > 0.9
 
 
 def _evidence(table: Table) -> int:
     """2 if a worksheet plainly holds words and tags, 1 if words or text, and otherwise 0."""
-    headed = {role_of(heading) for heading in table.roles.headings} & {"word", "text"}
-    tags = [table.column(role) for role in TAG_ROLES if role in table.roles.columns]
-    if "word" in table.roles.columns and any(headed or x.is_usual_tags() for x in tags):
+    roles = table.roles
+    if _explains_tags([[*roles.headings], *table.head]):
+        return 0
+    headed = {role_of(heading) for heading in roles.headings} & {"word", "text"}
+    tags = [table.column(role) for role in TAG_COLUMNS if role in roles.columns]
+    if "word" in roles.columns and any(headed or x.is_usual_tags() for x in tags):
         return 2
     return int(bool(headed))
-
-
-def blocks(table: Table, source: Source, whole: bool = False) -> Iterable[Block]:
-    if table.sheet:
-        return [Block(table.sheet.text, 1)]
-    return source.blocks((lambda _: 0) if whole else table.cut)

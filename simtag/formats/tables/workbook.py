@@ -1,157 +1,164 @@
-"""Reading Excel's workbooks. A worksheet becomes tab-separated text, with a line for each row."""
+"""Reading Excel's workbooks. A worksheet becomes tab-separated text, with a line for each row.
 
-import posixpath
+The XML is read with lxml. openpyxl takes several times as long, and drops the charts and pictures
+of a copy; only its formats of numbers and dates are used.
+"""
+
 import re
-import zipfile
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from simtag.formats import markup
-from simtag.formats.tables import cells
-from simtag.formats.tables.cells import MAX_COLUMNS, MAX_ROWS, Cells
+from simtag.formats import office_zips, xml
+from simtag.formats.office_zips import OfficeZip
+from simtag.formats.tables.quoting import hide
 from simtag.system import limits
 from simtag.system.errors import SimtagError
-from simtag.system.files import Source
-from simtag.text.strings import Strings, byte_array
+from simtag.system.files import Source, joined
 
-if TYPE_CHECKING:
-    from lxml.etree import _Element
-
-
-class Workbook(NamedTuple):
-    source: Source
-    data: bytes
-
-    def opened(self) -> AbstractContextManager[zipfile.ZipFile]:
-        self.source.raw = iter([self.data])
-        return markup.open_zip(self.source)
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384  # Excel's own limits.
+_ESCAPE = re.compile(r"_x((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})_")
 
 
 class Worksheet(NamedTuple):
-    book: Workbook
+    file: str
+    packed: bytes  # The whole workbook.
     title: str
-    part: str  # Its file in the zip.
+    part: str
     text: bytes
-    cells: Cells | None  # For writing a copy.
+    rows: dict[int, Any]  # For writing a copy: each row's element, by its number from 1.
 
 
 def is_workbook(source: Source) -> bool:
     named = ".xlsx" in source.path.lower()[-10:]
     inside = b"xl/work" in source.start and b"word/" not in source.start
-    return source.start.startswith(b"PK\x03\x04") and (named or inside)
+    return source.start.startswith(office_zips.SIGNATURE) and (named or inside)
 
 
-def read(source: Source, keep_cells: bool = False) -> list[Worksheet]:
+def read(source: Source, to_copy: bool = False) -> list[Worksheet]:
     """Those worksheets that are visible and not empty."""
-    whole = Workbook(source, markup.joined(source.name, source.raw, limits.ZIP_BYTES))
-    with whole.opened() as archive:
-        main = _parts(source.name, archive, "").get("officeDocument", "")
-        book = _root(source.name, archive, main) if main else None
-        if book is None or book.find("{*}sheets") is None:
+    packed, sheets = joined(source.name, source.raw, limits.ZIP_BYTES), []
+    with office_zips.opened(source.name, packed) as book:
+        main = book.related().get("officeDocument", "")
+        if (settings := book.root(main)).find("{*}sheets") is None:
             raise SimtagError(
                 "this is no Excel workbook; save it as .xlsx or .csv", file=source.name
             )
-        parts = _parts(source.name, archive, main)
-        shared = archive.read(parts["sharedStrings"]) if "sharedStrings" in parts else b"<sst/>"
-        strings = cells.find(cells.plain_xml(source.name, shared)).values
-        styles = _root(source.name, archive, parts["styles"]) if "styles" in parts else None
-        number = _numbers(styles, book)
-        visible = {
-            parts[next(str(v) for k, v in sheet.items() if str(k).endswith("}id"))]: sheet.get(
-                "name", ""
-            )
-            for sheet in book.iterfind("{*}sheets/{*}sheet")
-            if sheet.get("state", "visible") == "visible"
-        }
-        sheets = []
-        for part, title in visible.items():
-            found = cells.find(cells.plain_xml(source.name, archive.read(part)))
-            text = _text(source.name, found, _shown(found, strings, number))
-            sheets.append(Worksheet(whole, title, part, text, found if keep_cells else None))
+        parts = book.related(main)
+        shown = _Values(book, parts, settings).shown
+        for sheet in settings.iterfind("{*}sheets/{*}sheet"):
+            if sheet.get("state", "visible") == "visible":
+                part = parts[next(str(v) for k, v in sheet.items() if str(k).endswith("}id"))]
+                rows: dict[int, Any] = {}
+                lines = _lines(source.name, book.chunks(part), shown, rows if to_copy else None)
+                text = joined(source.name, lines, limits.LINE_BYTES)
+                sheets.append(
+                    Worksheet(source.name, packed, sheet.get("name", ""), part, text, rows)
+                )
     return [sheet for sheet in sheets if sheet.text.strip()]
 
 
-def _root(name: str, archive: zipfile.ZipFile, part: str) -> "_Element":
-    return markup.parse(name, [archive.read(part)]).getroot()
+@cache
+def _column_of(letters: str) -> int:
+    number = 0
+    for letter in letters:
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
 
 
-def _parts(name: str, archive: zipfile.ZipFile, part: str) -> dict[str, str]:
-    """The files that a part refers to, by their ids and by their kinds."""
-    folder, file = posixpath.split(part)
-    links = _root(name, archive, posixpath.join(folder, "_rels", f"{file}.rels"))
-    return {
-        key: posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
-        for link in links.iterfind("{*}Relationship")
-        for key in (link.get("Id", ""), link.get("Type", "").rpartition("/")[2])
-    }
+def cells_in(row: Any) -> Iterator[tuple[int, Any]]:
+    """Each with its column, from 0. A cell that does not name its place follows the one before."""
+    column = -1
+    for cell in row:
+        if cell.tag.endswith("}c"):
+            place = cell.get("r")
+            before, column = column, _column_of(place.rstrip("0123456789")) if place else column + 1
+            if not before < column < MAX_COLUMNS:
+                raise ValueError("a cell is out of place")
+            yield column, cell
 
 
-def _numbers(styles: "_Element | None", book: "_Element") -> Callable[[str], str]:
-    """A function from a style and a number to what a person sees: 7, 007, 5% or a date."""
-    cell_styles = [] if styles is None else styles.findall("{*}cellXfs/{*}xf")
-    ids = {str(i): style.get("numFmtId", "0") for i, style in enumerate(cell_styles)}
-    custom = () if styles is None else styles.iterfind("{*}numFmts/{*}numFmt")
-    codes = {x.get("numFmtId"): x.get("formatCode", "") for x in custom}
-    from_1904 = any(x.get("date1904") in ("1", "true") for x in book.iterfind("{*}workbookPr"))
+def _lines(
+    name: str, chunks: Iterator[bytes], shown: Callable[[Any], str], kept: dict[int, Any] | None
+) -> Iterator[bytes]:
+    number = 0
+    for row in xml.finished(name, chunks, ["{*}row"]):
+        before, number = number, int(row.get("r") or number + 1)
+        if not before < number <= MAX_ROWS:
+            raise ValueError("a row is out of place")
+        line, last = "", 0
+        for column, cell in cells_in(row):
+            if value := shown(cell):
+                line, last = line + "\t" * (column - last) + value, column
+        yield ("\n" * (number - before - 1) + line + "\n").encode()
+        if kept is None:
+            xml.release(row)
+        else:
+            kept[number] = row
 
-    def shown(styled: str) -> str:
-        style, value = styled.split(maxsplit=1)
-        number, code_id = float(value), ids.get(style, "0")
-        if code_id == "0":
+
+def _text(text: str) -> str:
+    text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
+    return text if text.isprintable() else hide(text.replace("\r\n", "\n"))
+
+
+def _rich_text(element: Any) -> str:
+    """Less any guide to pronunciation."""
+    if len(element) == 1 and element[0].tag.endswith("}t"):
+        return _text(element[0].text or "")
+    parts = (x for x in element.iter("{*}t") if not x.getparent().tag.endswith("rPh"))
+    return _text("".join(part.text or "" for part in parts))
+
+
+class _Values:
+    """What a person sees in a cell: its text, or 7, 007, 5% or a date."""
+
+    def __init__(self, book: OfficeZip, parts: dict[str, str], settings: Any) -> None:
+        self._shared = []
+        if "sharedStrings" in parts:
+            for item in xml.finished(book.name, book.chunks(parts["sharedStrings"]), ["{*}si"]):
+                self._shared.append(_rich_text(item))
+                xml.release(item)
+        styles = book.root(parts.get("styles", ""))
+        self._formats = [x.get("numFmtId", "0") for x in styles.iterfind("{*}cellXfs/{*}xf")]
+        custom = styles.iterfind("{*}numFmts/{*}numFmt")
+        self._codes = {x.get("numFmtId"): x.get("formatCode", "") for x in custom}
+        self._from_1904 = any(
+            x.get("date1904") in ("1", "true") for x in settings.iterfind("{*}workbookPr")
+        )
+
+    def shown(self, cell: Any) -> str:
+        kind, value, formula = cell.get("t", "n"), "", ""
+        for child in cell:
+            name = child.tag[-2:]
+            if name == "}v":
+                value = child.text or ""
+            elif name == "is":
+                return _rich_text(child)
+            elif name == "}f":
+                formula = child.text or ""
+        if formula and (value == "#NAME?" or not (value or kind == "str")):
+            # A clitic or a suffix such as =ka or -ka, which was taken for a formula.
+            return _text(formula if formula[0] in "+-" else f"={formula}")
+        if kind == "s" and value:
+            return self._shared[abs(int(value))]
+        if kind == "n" and value:
+            return self._number(float(value), int(cell.get("s", 0)))
+        return ("FALSE" if value == "0" else "TRUE") if kind == "b" and value else _text(value)
+
+    def _number(self, number: float, style: int) -> str:
+        format = self._formats[style] if 0 <= style < len(self._formats) else "0"
+        if format == "0":
             return f"{number:.15g}"
         from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
         from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-        code = codes.get(code_id) or BUILTIN_FORMATS.get(int(code_id), "")
+        code = self._codes.get(format) or BUILTIN_FORMATS.get(int(format), "")
         if is_date_format(code) and 0 <= number < 2_950_000:  # Up to the year 9999.
-            date = from_excel(number, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
+            date = from_excel(number, MAC_EPOCH if self._from_1904 else WINDOWS_EPOCH)
             return str(date).removesuffix(" 00:00:00")
         if not (match := re.fullmatch(r"(0{1,30})(?:\.(0{1,30}))?(%?)", code)):
             return f"{number:.15g}"
         whole, decimals, percent = match.groups("")
         width = len(whole) + len(decimals) + bool(decimals)
         return f"{number * (100 if percent else 1):0{width}.{len(decimals)}f}{percent}"
-
-    return shown
-
-
-def _shown(found: Cells, strings: Strings, number: Callable[[str], str]) -> Strings:
-    filled, kinds = found.values.lengths > 0, found.kinds
-    shared = filled & (kinds == cells.SHARED)
-    if (found.integers[shared] < 0).any():
-        raise ValueError("a cell refers to no text")
-    values = found.values.replaced(shared, strings[found.integers[shared]])
-    numbers = filled & (kinds == cells.NUMBER) & ((found.integers < 0) | (found.styles > 0))
-    styles, which = np.unique(found.styles[numbers], return_inverse=True)
-    styled = Strings.zip(
-        len(which), Strings.of(list(map(str, styles)))[which], " ", values[numbers]
-    )
-    values = values.replaced(numbers, styled.map(number))
-    truths = filled & (kinds == cells.TRUTH)
-    values = values.replaced(
-        truths, Strings.of(["FALSE", "TRUE"])[(found.integers[truths] > 0) * 1]
-    )
-    # A clitic or a suffix such as =ka or -ka, which was taken for a formula.
-    formulas = np.flatnonzero(found.formulas.lengths)
-    unsaved = ~filled[formulas] & (kinds[formulas] != cells.FORMULA_TEXT)
-    failed = formulas[unsaved | values[formulas].contains("#NAME?")]
-    typed = (cells.unescaped(found.formulas.at(i)) for i in failed.tolist())
-    return values.replaced(failed, Strings.of([x if x[0] in "+-" else f"={x}" for x in typed]))
-
-
-def _text(name: str, found: Cells, values: Strings) -> bytes:
-    inside = (found.rows > 0) & (found.rows <= MAX_ROWS) & (found.columns < MAX_COLUMNS)
-    if not inside.all() or (np.diff(found.keys) <= 0).any():
-        raise ValueError("a cell is out of place")
-    filled = values.lengths > 0
-    rows, columns, values = found.rows[filled], found.columns[filled], values[filled]
-    down = np.diff(rows, prepend=1)
-    across = np.where(down > 0, columns, np.diff(columns, prepend=0))
-    if across.sum() + values.lengths.sum() > limits.LINE_BYTES:
-        raise SimtagError("a worksheet holds over 200 MB of text; split it", file=name)
-    breaks = int(down.max(initial=0))
-    gaps = Strings(byte_array(b"\n" * breaks + b"\t" * MAX_COLUMNS), breaks - down, breaks + across)
-    return Strings.zip(len(values), gaps, values).data.tobytes() + b"\n"

@@ -12,8 +12,8 @@ from lxml import etree
 
 from logdice import parallel
 from simtag import SimtagError
-from simtag.formats import inputs
-from simtag.formats.documents import pieces, web, wiki, wikitext
+from simtag.formats import inputs, office_zips, running_text
+from simtag.formats.documents import web, wiki, wikitext
 from simtag.formats.reading import Reading
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" xmlns:mc="mc"'
@@ -126,7 +126,7 @@ def test_a_page_names_its_encoding(write, head, encoding, options):
         (field("begin") + "<w:r><w:instrText>IF</w:instrText></w:r>" + field("begin") + field("separate") + run("no") + field("end") + field("separate") + run("a") + field("end"), "a"),
         (run("a") + field("begin") + "<w:r><w:instrText>NOTEREF x</w:instrText></w:r>" + field("separate") + run("1") + field("end") + run(" b"), "a b"),
         (run("We ") + f'<w:r><mc:AlternateContent><mc:Choice><posOffset>95</posOffset><w:txbxContent><w:p>{run("Box")}</w:p></w:txbxContent></mc:Choice><mc:Fallback><w:p>{run("Box")}</w:p></mc:Fallback></mc:AlternateContent></w:r>' + run("ran"), "We ran ¶ Box"),
-        (run("b") + '<w:r><w:sym w:char="0254"/></w:r><w:r><w:footnoteReference w:id="1"/><w:t>*</w:t></w:r>', "bɔ"),
+        (run("b") + '<w:r><w:sym w:char="0254"/></w:r><w:r><w:footnoteReference w:customMarkFollows="1" w:id="1"/><w:t>*</w:t></w:r>', "bɔ"),
     ],
     ids=range(8),
 )  # fmt: skip
@@ -284,8 +284,8 @@ def test_refusals(write, name, content, message):
 
 def test_a_long_document_is_read_in_pieces(write, monkeypatch):
     path = write("a.docx", docx("".join(f"<w:p>{run(f'a {i}')}</w:p>" for i in range(50))))
-    monkeypatch.setattr(pieces, "BLOCK_BYTES", 300)
-    monkeypatch.setattr("simtag.formats.documents.office.BLOCK_BYTES", 70)
+    monkeypatch.setattr(running_text, "BLOCK_BYTES", 30)
+    monkeypatch.setattr(office_zips, "BLOCK_BYTES", 70)
     assert len(list(inputs.open_one(str(path), Reading()).jobs)) > 5
     assert shown(path) == " ¶ ".join(f"a {i}" for i in range(50))
 
@@ -293,6 +293,7 @@ def test_a_long_document_is_read_in_pieces(write, monkeypatch):
 def test_a_long_page_is_cut_into_batches(write, monkeypatch):
     path = write("a.html", "<title>A</title>" + "".join(f"<p>a {i}" for i in range(50)))
     monkeypatch.setattr(web, "BLOCK_BYTES", 30)
+    monkeypatch.setattr(running_text, "BLOCK_BYTES", 30)
     assert len(list(inputs.open_one(str(path), Reading()).jobs)) > 5
     assert shown(path) == " ¶ ".join(f"a {i}" for i in range(50))
     assert batch_of(path).outline.documents == {0: {"title": "A"}}

@@ -9,9 +9,9 @@ from lxml import etree
 from test_documents import batch_of, shown
 
 from simtag.formats import inputs
-from simtag.formats.documents import pieces, tei
-from simtag.formats.format import Writing
-from simtag.formats.reading import Reading
+from simtag.formats.documents import tei
+from simtag.formats.documents.tei import stretches
+from simtag.formats.reading import Reading, Writing
 from simtag.system import files
 from simtag.text.strings import Strings
 
@@ -27,7 +27,7 @@ def document(body, title="Goats", more=""):
 
 def tagged(path, **guesses):
     """The copy in which each word's tag is the word in capitals, unless `guesses` say otherwise."""
-    batches = [job() for job in inputs.open_one(str(path), Reading(), inputs.ITS_OWN).jobs]
+    batches = [job() for job in inputs.open_one(str(path), Reading(output=Writing())).jobs]
     results = [
         (
             x,
@@ -169,8 +169,15 @@ def random_text(chance, depth=0):
         "<!-- > -->",
         "<?a b?>",
     ]
-    plain += ["<lb/>", '<lb break="no"/>', "<pb n='>'/>", "<![CDATA[a <b]]>", "<hi></hi>"]
-    nested = ["<hi>{}</hi>", "<name>{}</name>", "<note>{}</note>", "<del>{}</del>", "<g>{}</g>"]
+    plain += [
+        "<lb/>",
+        '<lb break="no"/>',
+        "<pb n='>'/>",
+        "<![CDATA[a <b]]>",
+        "<hi></hi>",
+        "<g>x</g>",
+    ]
+    nested = ["<hi>{}</hi>", "<name>{}</name>", "<note>{}</note>", "<del>{}</del>"]
     nested += [
         "<choice><sic>x</sic><corr>{}</corr></choice>",
         "<note><p>{}</p></note>",
@@ -203,7 +210,7 @@ def test_random_markup_survives(write, monkeypatch, seed):
     if "CDATA" not in text:
         assert ADDED.sub("", copy.decode()) == text
     whole = shown(path), batch_of(path).outline.documents
-    monkeypatch.setattr(pieces, "BLOCK_BYTES", 50)
+    monkeypatch.setattr(stretches, "LOOK_AHEAD", 2000)
     monkeypatch.setattr(files, "BLOCK_BYTES", 150 + seed)
     assert (shown(path), batch_of(path).outline.documents) == whole
     assert tagged(path).read_bytes() == copy

@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import chain
 
 import pympi
@@ -138,9 +139,9 @@ def test_a_real_choice_is_put_to_the_user(cli, write, model):
     assert "pos-en ('n'); pos-ru ('с')" in cli("info", path, fails=True).err
     assert flat(read(path, tier="tag=pos-ru")) == "a/с"
     assert "pos-simtag" in cli("tag", model, path).out
-    path = write("c.eaf", eaf(*words, ("Wortart", "word", ONE, "n")))
+    path = write("c.eaf", eaf(*words, ("Klasse", "word", ONE, "z")))
     message = cli("train", path, "-o", path.with_suffix(".model"), fails=True).err
-    assert "--tier tag=NAME" in message and "Wortart ('n')" in message
+    assert "--tier tag=NAME" in message and "Klasse ('z')" in message
 
 
 def test_utterances_without_words_get_a_word_tier(tagger, write, tmp_path):
@@ -152,22 +153,23 @@ def test_utterances_without_words_get_a_word_tier(tagger, write, tmp_path):
     tagger.tag_files(write("a.eaf", eaf(*layout)), once)
     tagger.tag_files(once, twice)
     found = tiers(once)
-    assert found["pos-simtag@A"] == ["DET", "NOUN"]
-    assert found["word-simtag@A "] == ["Salt", "&", "fish", "."]
+    assert found["word-simtag@A "] == ["The", "dog", "Salt", "&", "fish", "."]
+    assert [name for name in found if "pos" in name] == ["pos-simtag@A "]
     assert etree.parse(once).xpath("//TIER[@TIER_ID='word-simtag@A ']/@PARENT_REF") == ["tx@A "]
     assert twice.read_bytes() == once.read_bytes()
     assert flat(read(once)) == "The/_ dog/_ | Salt/_ &/_ fish/_ ./_"
 
 
-def test_corrections_are_kept_and_learned_once_approved(tagger, write, tmp_path):
+def test_a_changed_guess_counts_at_once_and_the_others_once_approved(tagger, write, tmp_path):
     tagger.tag_files(VISIT, tmp_path / "1.eaf")
     corrected = (tmp_path / "1.eaf").read_text().replace(">PUNCT<", ">mine<", 1)
     tagger.tag_files(write("2.eaf", corrected), tmp_path / "3.eaf")
     tagger.tag_files(tmp_path / "3.eaf", tmp_path / "4.eaf")
     found = tiers(tmp_path / "4.eaf")
-    assert found.keys() - tiers(tmp_path / "1.eaf").keys() == {"pos-simtag2@A"}
+    assert found.keys() == tiers(tmp_path / "1.eaf").keys()
     assert "mine" in found["pos-simtag@A"] and found == tiers(tmp_path / "3.eaf")
-    assert "mine" not in flat(read(tmp_path / "4.eaf"))
+    for name in "2.eaf", "4.eaf":
+        assert [x for x in chain(*read(tmp_path / name)) if x[1] != "_"] == [(".", "mine")]
     assert "./mine" in flat(read(tmp_path / "4.eaf", tier="tag=pos-simtag"))
     approved = read(write("5.eaf", corrected.replace("pos-simtag@A", "pos@A")))
     assert approved[0][-1] == (".", "mine") and approved[1][-1] == (".", "_")
@@ -200,6 +202,6 @@ def test_the_schema_holds_and_pympi_agrees(tagger, tmp_path, name):
         own for id, tier in new.tiers.items() if "pos-simtag" in id for own in tier[1].values()
     )
     theirs = sorted((values[parent], tag) for parent, tag, *_ in guesses)
-    forms = [[form for form, _ in sentence] for sentence in read(path, **options)]
-    ours = zip(chain(*forms), chain(*tagger.tag_sentences(forms)), strict=True)
-    assert theirs == sorted(ours) and len(theirs) == count
+    given = list(chain(*read(path, **options)))
+    assert sorted(form for form, _ in theirs) == sorted(form for form, _ in given)
+    assert len(theirs) == count and not Counter(x for x in given if x[1] != "_") - Counter(theirs)

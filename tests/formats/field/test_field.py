@@ -17,6 +17,7 @@ from simtag.formats.reading import Reading
 
 EXAMPLES = ROOT / "examples" / "field"
 GUESS = re.compile(rb'\s*<item type="\w+" lang="\w+" analysisStatus="guessByStat\w+">[^<]*</item>')
+NOTE = re.compile(rb'\s*<item type="note" lang="\w+">simtag guesses: [^<]*</item>')
 
 
 def item(type, text, more='lang="en"'):
@@ -103,26 +104,35 @@ def test_a_word_takes_the_category_of_its_stem(write):
     )
 
 
-@pytest.mark.parametrize(("unit", "added"), [("word", 6), ("morpheme", 1)])
-def test_guesses_go_into_a_copy_and_are_not_learned(tagger, write, tmp_path, unit, added):
-    path, once, twice = (
-        write("a.flextext", ANALYSED),
-        tmp_path / "1.flextext",
-        tmp_path / "2.flextext",
-    )
-    tagger.tag_files(path, once, unit=unit)
-    tagger.tag_files(once, twice, unit=unit)
+@pytest.mark.parametrize(("unit", "added"), [("word", 4), ("morpheme", 3)])
+def test_guesses_as_items_are_not_learned(tagger, write, tmp_path, unit, added):
+    path, once, twice = write("a.flextext", ANALYSED), tmp_path / "1.xml", tmp_path / "2.xml"
+    tagger.tag_files(path, once, unit=unit, to="flextext-items")
+    tagger.tag_files(once, twice, unit=unit, to="flextext-items")
     rest, count = GUESS.subn(b"", once.read_bytes())
-    empty = item("pos", "") if unit == "word" else "absent"
+    empty = item("pos", "") if unit == "word" else item("msa", "&lt;Not Sure&gt;")
     assert (rest.decode(), count) == (ANALYSED.replace(empty, ""), added)
     assert twice.read_bytes() == once.read_bytes()
     assert read(once, unit=unit) == read(path, unit=unit)
 
 
+def test_a_copy_for_flex_gains_only_notes(tagger, write, tmp_path):
+    def tagged(text):
+        tagger.tag_files(write("a.flextext", text), tmp_path / "b.flextext", force=True)
+        return (tmp_path / "b.flextext").read_text()
+
+    once = tagged(ANALYSED)
+    assert NOTE.sub(b"", once.encode()).decode() == ANALYSED and tagged(once) == once
+    guessed = dict(re.findall(r"(\w+) = (\w+)", once))
+    assert list(guessed) == ["blackbird", "ons", "far", "so"] and guessed["blackbird"] in "adj n"
+    edited = once.replace("far = ", "far (ask Ana) = ")
+    assert "ask Ana" in tagged(edited) and tagged(edited).count("simtag guesses") == 2
+
+
 @pytest.mark.parametrize("words", ["", "<words/>", "<words>\n</words>"])
 def test_a_phrase_without_words_gets_them(tagger, write, tmp_path, words):
     bare = f"<phrase>{item('txt', 'The dog &amp; I ran.')}{words}{item('gls', 'x')}</phrase>"
-    tagger.tag_files(write("a.flextext", flex(bare)), tmp_path / "b.flextext")
+    tagger.tag_files(write("a.flextext", flex(bare)), tmp_path / "b.flextext", to="flextext-items")
     tree = etree.parse(tmp_path / "b.flextext")
     assert [child.tag for child in tree.find(".//phrase")] == ["item", "words", "item"]
     assert tree.xpath("//word/item[@type='pos']/text()")[:2] == ["DET", "NOUN"]
@@ -275,7 +285,7 @@ def test_info_on_real_files(cli, name, facts):
 @pytest.mark.parametrize("name", ["apalai.flextext", "aingae-flex.xml"])
 def test_real_flex_files_keep_every_byte(tagger, tmp_path, name):
     tagger.tag_files(SAMPLES / name, tmp_path / name)
+    assert NOTE.sub(b"", (tmp_path / name).read_bytes()) == (SAMPLES / name).read_bytes()
+    tagger.tag_files(SAMPLES / name, tmp_path / name, to="flextext-items")
     assert GUESS.sub(b"", (tmp_path / name).read_bytes()) == (SAMPLES / name).read_bytes()
-    words = etree.parse(tmp_path / name).xpath("//words/word[item/@type='txt']")
-    assert {len(word.findall("item[@type='pos']")) for word in words} == {1}
     assert read(tmp_path / name) == read(SAMPLES / name)

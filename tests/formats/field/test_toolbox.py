@@ -7,6 +7,7 @@ from nltk.toolbox import StandardFormat
 
 from simtag.formats import corpus
 from simtag.formats.columns import CHOICES, OR, PLACE
+from simtag.formats.field.analyses import margins
 from simtag.formats.reading import Reading
 
 ADDED = re.compile(rb"\r?\n\\pos\d? [^\r\n]*|\\simtag .*\n")
@@ -40,7 +41,10 @@ def test_columns_count_bytes_or_characters(tagger, write, tmp_path, width, encod
     path, options = write("a.txt", text.encode(encoding)), {"encoding": encoding}
     expected = "«/PUNCT Éééé/def art zzz/_ àdogs/n ,/PUNCT ran/v .»/PUNCT"
     assert flat(read(path, **options)) == expected
-    assert corpus.read(path, Reading.of(options)).columns[PLACE].at(0) == "Dogs, d.1, Ana, 1.5"
+    assert (
+        corpus.read(path, Reading.of(options)).columns[PLACE].at(0)
+        == "Dogs, d.1, Ana, 00:00:01.500"
+    )
     tagger.tag_files(path, tmp_path / "b.txt", keep=True, **options)
     written = (tmp_path / "b.txt").read_bytes().decode(encoding)
     assert ADDED.sub(b"", written.encode()).decode() == text
@@ -89,7 +93,7 @@ def test_stems_morphemes_and_marks(write):
 def test_lines_that_do_not_fit_teach_nothing(write, caplog):
     path = write("a.txt", HEAD + "\\tx the dogs ran far\n\\ps det n v\n\\ref 2\n\\tx go\n\\ps v\n")
     assert flat(read(path)) == "the/_ dogs/_ ran/_ far/_ | go/v"
-    assert "line 7, d.1, Ana, 1.5: the lines are not aligned" in caplog.text
+    assert "line 7, d.1, Ana, 00:00:01.500: the lines are not aligned" in caplog.text
 
 
 def test_unusual_markers_are_listed(cli, write):
@@ -109,13 +113,15 @@ def test_a_persons_pos_line_is_never_replaced(tagger, write, tmp_path):
         "\\id A\n\\ref 1\n\\tx I saw a dog.\n\n\\id B\n\\ref 1\n\\tx The dog\n\\pos d   n"
     )
     assert "\\tx I saw a dog.\n\\pos PRON VERB DET NOUN\n" in once
-    assert once.endswith("\\pos d   n\n\\pos2 DET NOUN") and tagged(once) == once
+    assert once.endswith("\\tx The dog\n\\pos d   n") and tagged(once) == once
     assert flat(read(write("a.txt", once))) == "I/_ saw/_ a/_ dog/_ ./PUNCT | The/d dog/n"
-    corrected = once.replace("PRON", "mine")
-    again = tagged(corrected)
-    assert "\\pos mine VERB DET NOUN\n\\pos2 PRON" in again and tagged(again) == again
-    assert "mine" not in flat(read(write("a.txt", again)))
-    assert "I/mine" in flat(read(write("a.txt", re.sub(r"\\simtag pos:.*\n", "", corrected))))
+    again = tagged(once.replace("PRON", "mine"))
+    assert "\\pos mine VERB DET NOUN\n\n" in again and tagged(again) == again
+    assert flat(read(write("a.txt", again))).startswith("I/mine saw/_ a/_ dog/_")
+    approved = re.sub(r"\\simtag pos:.*\n", "", again)
+    assert flat(read(write("a.txt", approved))).startswith("I/mine saw/VERB a/DET dog/NOUN")
+    half = tagged("\\ref 1\n\\tx The dog\n\\pos ??? n\n")
+    assert half.endswith("\\pos ??? n\n\\pos2 DET n\n") and tagged(half) == half
 
 
 def test_lines_without_records_stay_sentences(tagger, write, tmp_path):
@@ -143,9 +149,9 @@ def test_nltk_agrees_on_real_texts(tagger, tmp_path):
             starts = [piece.start() for piece in re.finditer("[^ ]+", bundle["m"])]
             cells = [slice(*span) for span in zip(starts, [*starts[1:], None], strict=True)]
             theirs += [(bundle["m"][x].strip(), bundle["p"][x].strip()) for x in cells]
-        theirs = [(form, tag) for form, tag in theirs if re.search(r"\w", tag)]
+        theirs = [(margins(form)[1], tag) for form, tag in theirs if re.search(r"\w", tag)]
         ours = [x for x in chain(*read(path, unit="morpheme")) if x[1] not in ("_", "PUNCT")]
-        assert ours == theirs
+        assert [(margins(form)[1], tag) for form, tag in ours] == theirs
         once, twice = tmp_path / "1.txt", tmp_path / "2.txt"
         tagger.tag_files(path, once, force=True)
         tagger.tag_files(once, twice, force=True)

@@ -15,10 +15,10 @@ from simtag import SimtagError
 from simtag.formats import inputs
 from simtag.formats.files import folders
 from simtag.formats.files.outputs import check_output, replacing
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Purpose, Reading
 from simtag.system import replacing as files
 
-RAW_TEXT, GOLD = Reading(as_raw=True), Reading(annotated=True)
+RAW_TEXT, GOLD = Reading(purpose=Purpose.RAW_TEXT), Reading(purpose=Purpose.ANNOTATION)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs links and /dev")
 
 
@@ -35,6 +35,10 @@ def gathered(folder, reading):
     return [
         os.path.relpath(x, folder).replace(os.sep, "/") for x in folders.gather(folder, reading)
     ]
+
+
+def visible(folder):
+    return [path for path in folder.iterdir() if not path.name.startswith(".")]
 
 
 def correct(path, old="NOUN", new="VERB"):
@@ -75,7 +79,7 @@ def test_guesses_in_a_folder_are_neither_gold_nor_text(cli, model, texts, name):
     cli("tag", model, texts, "-o", texts / name)
     first = (texts / name).read_bytes()
     cli("tag", model, texts, "-o", texts / name)
-    assert (texts / name).read_bytes() == first and len(list(texts.iterdir())) == 4
+    assert (texts / name).read_bytes() == first and len(visible(texts)) == 4
     assert gathered(texts, GOLD) == ["gold.tsv"]
     assert gathered(texts, RAW_TEXT) == ["a.txt", "gold.tsv", "sub/b.txt"]
     correct(texts / name)
@@ -153,7 +157,7 @@ def test_one_output_for_each_input(cli, model, texts):
     out = texts / "tagged"
     for _ in range(2):
         cli("tag", model, texts, "-o", f"{out}/", "--to", "conllu")
-    made = {x.relative_to(out).as_posix(): x for x in out.rglob("*.*")}
+    made = {x.relative_to(out).as_posix(): x for x in out.rglob("[!.]*.*")}
     assert {name: x.read_text().partition("\n")[0][14:] for name, x in made.items()} == {
         "A.conllu": "A.text",
         "a.slash.conllu": "a.slash",
@@ -190,10 +194,10 @@ def test_corrections_are_kept_beside_a_new_output(cli, model, tmp_path, caplog):
     assert out.read_text() == fresh and "out.backup-2.tsv" in caplog.text
     correct(out)
     cli("tag", model, STORY, "-o", out, "--force")
-    assert len(list(tmp_path.iterdir())) == 3
+    assert len(visible(tmp_path)) == 3
     for options in (["--confidence"], [], ["--mark-unknown"]):  # Mere guesses do not pile up.
         cli("tag", model, STORY, "-o", out, *options)
-    assert len(list(tmp_path.iterdir())) == 4
+    assert len(visible(tmp_path)) == 4
 
 
 def test_no_kind_replaces_another(model, thesaurus, tagger, write, tmp_path):

@@ -17,13 +17,11 @@ from lxml import etree
 
 from simtag import SimtagError, Tagger, convert
 from simtag.formats import inputs, registry
-from simtag.formats.format import Writing
-from simtag.formats.jsonl import syntax
-from simtag.formats.reading import Reading
+from simtag.formats.reading import Reading, Writing
 from simtag.system import files
-from simtag.text.appending import numerals, whole_strings
+from simtag.text.appending import numerals
 from simtag.text.batch import Batch, Outline
-from simtag.text.strings import Strings, byte_array, offsets_of
+from simtag.text.strings import Strings, offsets_of
 
 FAULTS = INPUTS / "faults"
 ABOUT = {"id": "d 1", "title": 'A & "B" <c>', "year": "1890"}
@@ -41,7 +39,7 @@ def sample():
     return batch
 
 
-def test_sections_survive_chain_and_select():
+def test_outlines_survive_chain_and_select():
     both = Batch.chain([Batch.of([["x"]]), sample()])
     assert outline(both) == ({1: ABOUT, 4: {"id": "d2"}}, [1, 3, 4], {3: {"id": "p", "verse": "3"}})
     assert outline(both.select(offsets_of([4, -2, 1])[1:])) == (
@@ -144,7 +142,7 @@ def test_odd_tags_pass_the_validator(write):
         "alternatives": ["N|sg:0.100", "Intransitive verb:0.200"],
     }
     results = [(batch, {name: Strings.of(values) for name, values in columns.items()})]
-    registry.named("conllu").write(results, stream, Writing("xpos"))
+    registry.named("conllu").write(results, stream, Writing(tag_column="xpos"))
     assert b"Alternatives=N/sg:0.100" in stream.getvalue()
     path = write("a.conllu", with_tree(stream.getvalue().decode()))
     command = [Path(sys.executable).with_name("udvalidate"), "--lang", "ud", "--level", "2", path]
@@ -155,15 +153,15 @@ def test_odd_tags_pass_the_validator(write):
 def test_json_records_of_every_shape_in_one_file(cli, model, write):
     records = [
         {"id": [1, {"a": None}], "text": "Café ran. \"We\" did.", "tags": ["news"], "tokens": 7},
-        {"tokens": ["We", "r\u00e4n"], "tags": ["A", "B"]},
+        {"tokens": ["We", "r\u00e4n"], "tags": ["NOUN", "_"]},
         {"text": ""},
         {"tokens": [{"form": "Dogs", "tag": None, "gloss": {"x": 1}}]},
     ]  # fmt: skip
     path = write("a.jsonl", "\r\n\r\n".join(map(json.dumps, records)))
     out = cli("tag", model, path).out
     text, listed, empty, objects = map(json.loads, out.splitlines())
-    assert (text["id"], text["tags"]) == (records[0]["id"], ["news"])
-    assert all(text["text"][t["start"] : t["end"]] == t["form"] for t in text["tokens"])
+    assert text.items() > records[0].items()
+    assert all(text["text"][t["start"] : t["end"]] == t["form"] for t in text["simtag_tokens"])
     assert [(t["form"], t["tag"]) for t in listed["tokens"]] == list(
         zip(["We", "rän"], listed["tags"], strict=True)
     )
@@ -178,19 +176,26 @@ values = st.recursive(
 )
 
 
-@given(
-    st.dictionaries(st.text(), values, max_size=3), st.booleans(), st.text(), st.integers(0, 10**17)
-)
-def test_json_agrees_with_pythons(record, ascii_only, text, number):
-    line = json.dumps(record, ensure_ascii=ascii_only).encode()
-    (_, members, _, _), fault = syntax.scan(byte_array(line + b"\n"), [])
-    found = members.values(offsets_of([1] * len(record))[:-1]).tolist()
-    assert fault < 0 and found == [json.dumps(x, ensure_ascii=ascii_only) for x in record.values()]
-    assert syntax.scan(byte_array(line[:-1] + b"\n"), [])[1] == 0
-    text += "\x85\u2028Ņ"
-    written = syntax.escaped(whole_strings([text])).at(0)
-    assert json.loads(f'"{written}"') == text and len(written.splitlines()) == 1
+@given(st.dictionaries(st.text(), values, max_size=3), st.booleans(), st.integers(0, 10**17))
+def test_json_keeps_what_pythons_parser_reads(tagger, write, own, ascii_only, number):
+    record = {f"x{key}": value for key, value in own.items()} | {"text": 'We "ran" \\ home.'}
+    line = json.dumps(record, ensure_ascii=ascii_only)
+    path = write("a.jsonl", line + "\n")
+    tagger.tag_files(path, path.with_name("b.jsonl"), force=True)
+    assert path.with_name("b.jsonl").read_bytes().startswith(line[:-1].encode())
+    tokens = json.loads(path.with_name("b.jsonl").read_bytes())["tokens"]
+    assert [record["text"][x["start"] : x["end"]] for x in tokens] == [x["form"] for x in tokens]
     assert numerals(offsets_of([number])).tolist() == ["0", str(number)]
+
+
+def test_json_is_read_as_the_standard_says(cli, model, write):
+    escaped = write("a.jsonl", '{"t\\u0065xt": "We ran."}\n')
+    assert cli("convert", escaped, "--to", "slash").out == "We/_ ran/_ ./_\n"
+    invalid = write("b.jsonl", '{"text": "We ran."}\n{"text": "We ran.", "n": 1.2.3e+-}\n')
+    assert "b.jsonl, line 2" in cli("tag", model, invalid, fails=True).err
+    odd = write("c.tsv", 'a\u2028b\tX\n"c\\"\tX\nd\x85e\tX\n')
+    [line] = cli("convert", odd, "--to", "jsonl").out.splitlines()
+    assert json.loads(line)["text"] == 'a\u2028b "c\\" d\x85e'
 
 
 def test_convert_says_what_is_lost(cli, caplog):
@@ -200,7 +205,9 @@ def test_convert_says_what_is_lost(cli, caplog):
     assert all(x in caplog.text for x in ("slash", "lemmas", "dependencies", "multiword tokens"))
 
 
-@pytest.mark.parametrize("to", [x.name for x in registry.FORMATS if x.write and not x.edits_copy])
+@pytest.mark.parametrize(
+    "to", [x.name for x in registry.FORMATS if x.write and x.read and not x.edits_copy]
+)
 @pytest.mark.parametrize("source", [INPUTS / "slashes.txt", FAULTS / "treetagger.vert"])
 def test_convert_keeps_words_and_tags(cli, tmp_path, source, to):
     out = tmp_path / f"out{registry.named(to).endings[0]}"

@@ -1,7 +1,8 @@
 import csv
 import io
 import re
-from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from random import Random
 
 import pytest
@@ -12,16 +13,14 @@ from hypothesis import strategies as st
 from simtag import SimtagError
 from simtag.formats import corpus, inputs, registry
 from simtag.formats.columns import OR
-from simtag.formats.format import Writing
-from simtag.formats.reading import Reading
-from simtag.formats.running_text import Passage, cut
+from simtag.formats.reading import Purpose, Reading, Writing
+from simtag.formats.running_text import Paragraph, batch_of
 from simtag.formats.tables import tagmap
 from simtag.formats.tables.dialect import COMMAS
 from simtag.formats.tables.lists import read_tagset
 from simtag.formats.tables.rows import tabbed
 from simtag.formats.wordlist import like_annotation, read_word_lists
 from simtag.system import files
-from simtag.system.files import Block
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
@@ -143,7 +142,7 @@ def listed(path, **options):
     [
         ("a.csv", "word,gloss\nthe,DET\nriver,x\n", "word,gloss,tag\nthe,DET,DET\nriver,x,NOUN\n"),
         ("a.csv", "word,mine\nthe,\nriver,ask\n", "word,mine,tag\nthe,,DET\nriver,ask,NOUN\n"),
-        ("a.csv", "word,mine\nthe,X\nriver,VERB\n", "word,mine\nthe,DET\nriver,NOUN\n"),
+        ("a.csv", "word,mine\nthe,X\nriver,VERB\n", "word,mine,tag\nthe,X,DET\nriver,VERB,NOUN\n"),
         ("a.csv", "word,pos\nthe,-1\nriver,2\n", "word,pos,tag\nthe,-1,DET\nriver,2,NOUN\n"),
         ("a.csv", "token,label\nthe,O\nriver,B\n", "token,label,tag\nthe,O,DET\nriver,B,NOUN\n"),
         ("a.csv", "text,pos\nthe,\nriver,\n", "text,pos\nthe,DET\nriver,NOUN\n"),
@@ -220,7 +219,10 @@ def test_what_is_no_annotation_is_refused(cli, write, tmp_path, content, message
 
 def test_a_header_in_any_language(write):
     path = write("a.csv", "Ọrọ,Ìsọ̀rí\nSero,dem\nkaikuxi,n\nahno,n\na,post\n")
-    assert flat(read(path)) == "Sero/dem kaikuxi/n ahno/n a/post"
+    with pytest.raises(SimtagError, match="word=Ọrọ,tag=Ìsọ̀rí"):
+        read(path)
+    assert flat(read(path, columns="word=Ọrọ,tag=Ìsọ̀rí")) == "Sero/dem kaikuxi/n ahno/n a/post"
+    assert len(read(path, columns="word=1,tag=2")[0]) == 5
 
 
 def test_several_tables_in_one_output(cli, model, write):
@@ -263,19 +265,19 @@ def test_running_text_in_cells(cli, model, write):
 @pytest.mark.parametrize("name", ["a.tsv", "xx-sentences.txt"])
 def test_numbered_sentences(write, name):
     path = write(name, (FAULTS / "numbered-sentences.tsv").read_bytes())
-    batch = inputs.read_whole(path, Reading(as_raw=True))
+    batch = inputs.read_whole(path, Reading(purpose=Purpose.RAW_TEXT))
     assert [sentence[0] for sentence in batch.split(batch.words.tolist())] == ["The", "In", "The"]
 
 
 @pytest.mark.parametrize("name", ["tsv", "csv", "xlsx"])
 def test_documents_read_back(write, monkeypatch, name):
     monkeypatch.setattr(files, "BLOCK_BYTES", 70)
-    passages = [
-        Passage("We ran. They hid.", {"id": "a", "title": '=A "b", c'}, {"verse": "1"}),
-        Passage("It rained. It went on. It ended."),
-        Passage("Dogs bark.", {"id": "b", "late": "x"}, {"speaker": "B"}),
+    paragraphs = [
+        Paragraph("We ran. They hid.", {"id": "a", "title": '=A "b", c'}, {"verse": "1"}),
+        Paragraph("It rained. It went on. It ended."),
+        Paragraph("Dogs bark.", {"id": "b", "late": "x"}, {"speaker": "B"}),
     ]
-    batches = [cut("a", some, Reading()).batch for some in (passages[:2], passages[2:])]
+    batches = [batch_of("a", some, Reading()) for some in (paragraphs[:2], paragraphs[2:])]
     stream = io.BytesIO()
     results = [(batch, {"tag": Strings.repeat("X", len(batch))}) for batch in batches]
     registry.named(name).write(results, stream, Writing())
@@ -300,14 +302,13 @@ def test_a_long_table_is_cut_between_sentences(write, monkeypatch):
     st.lists(st.lists(st.text("a'=-1 \",;\t\né", max_size=5), min_size=2, max_size=3), min_size=1)
 )
 def test_quoting_agrees_with_the_csv_module(rows):
-    rows = [[cell.lstrip(" ") for cell in row] for row in rows]
     written = COMMAS.from_tabs(tabbed(rows))
     guarded = [
         ["'" * bool(re.match(r"'*\s*[=-]|'*\t", x.replace("\n", " "))) + x for x in row]
         for row in rows
     ]
     assert rows_of(written.decode()) == guarded
-    assert COMMAS.to_tabs("a", Block(written, 1)).data == tabbed(rows)
+    assert b"".join(COMMAS.to_tabs("a", [written])) == tabbed(rows)
 
 
 @pytest.mark.parametrize(
@@ -401,24 +402,59 @@ def test_tagsets(write):
 @pytest.mark.parametrize("name", sorted(path.name for path in FAULTS.glob("*.?sv")))
 def test_damaged_tables_give_a_result_or_a_message(write, name):
     random, whole = Random(name), (FAULTS / name).read_bytes()
+    results = 0
     for _ in range(12):
         data = bytearray(whole)
         for _ in range(random.randint(1, 6)):
             at = random.randrange(len(data) + 1)
             data[at : at + random.choice([0, 1, 9])] = random.choice(DAMAGE)
-        use_in_every_way(write(name, bytes(data)))
+        results += use_in_every_way(write(name, bytes(data)))
+    assert results > 24
 
 
 DAMAGE = [b"", b'"', b"\n", b"\r", b"\t", b",", b";", b" ", b"_", b"7", b"word", b"tag", b"\n\n"]
 
 
+@pytest.mark.parametrize("separator", "\t,;")
+def test_damage_to_one_row_changes_no_other(write, separator):
+    random, refusals = Random(separator), 0
+    pairs = [(f"{a}{b}", tag) for a in "klm" for b in "aeiou" for tag in ("NOUN", "VERB")]
+    rows = [separator.join(pair).encode() + b"\n" for pair in [("word", "tag"), *pairs]]
+    for _ in range(100):
+        number = random.randrange(1, len(rows))
+        row, at = bytearray(rows[number]), random.randrange(len(rows[number]))
+        row[at:at] = random.choice(DAMAGE)
+        name = "a.tsv" if separator == "\t" else "a.csv"
+        try:
+            found = read(write(name, b"".join([*rows[:number], row, *rows[number + 1 :]])))
+        except SimtagError as error:
+            assert error.place in (number + 1, number + 2, number + 3)
+            refusals += 1
+        else:
+            found = [pair for sentence in found for pair in sentence]
+            after = pairs[number:]
+            assert found[: number - 1] == pairs[: number - 1]
+            assert found[len(found) - len(after) :] == after
+    assert 0 < refusals < 50
+
+
 def use_in_every_way(path):
-    for reading in (Reading(annotated=True), Reading(tagset=frozenset(["NOUN"]))):
-        for name in ("tsv", "csv"):
-            with suppress(SimtagError):
-                batches = [job() for _ in "ab" for job in inputs.open_one(str(path), reading).jobs]
-                results = [(x, {"tag": Strings.repeat("NOUN", len(x))}) for x in batches]
-                registry.named(name).write(results, io.BytesIO(), Writing(several=True))
-    for reader in (read_word_lists, read_tagset):
-        with suppress(SimtagError):
-            reader(path, Reading())
+    """Returns how many of six uses gave a result."""
+
+    def copy(reading, name):
+        reading = replace(reading, output=Writing(name, several=True))
+        batches = [job() for _ in "ab" for job in inputs.open_one(str(path), reading).jobs]
+        results = [(x, {"tag": Strings.repeat("NOUN", len(x))}) for x in batches]
+        registry.named(name).write(results, io.BytesIO(), reading.output)
+
+    readings = Reading(purpose=Purpose.ANNOTATION), Reading(tagset=frozenset(["NOUN"]))
+    uses = [partial(copy, reading, name) for reading in readings for name in ("tsv", "csv")]
+    uses += [partial(reader, path, Reading()) for reader in (read_word_lists, read_tagset)]
+    results = 0
+    for use in uses:
+        try:
+            use()
+            results += 1
+        except SimtagError as error:
+            assert path.name in str(error) and "\n" not in str(error)
+    return results

@@ -2,7 +2,7 @@ import datetime
 import io
 import re
 import zipfile
-from contextlib import suppress
+from collections import Counter
 from random import Random
 
 import openpyxl
@@ -160,16 +160,24 @@ def test_hostile_workbooks_are_refused(write, monkeypatch):
 
 def test_damaged_workbooks_give_a_result_or_a_message(write):
     files, random = parts(saved(book_of(A=[["word", "tag"], ["a", "N"], [1.5, "N"]]))), Random(0)
+    outcomes = Counter()
     for _ in range(150):
         name = random.choice([name for name in files if "theme" not in name] + [SHEET] * 5)
         data = bytearray(files[name])
         data[random.randrange(len(data))] = random.choice(b'09Aa"-')
-        with suppress(SimtagError):
-            read(write("a.xlsx", zipped({**files, name: bytes(data)})))
+        try:
+            found = flat(read(write("a.xlsx", zipped({**files, name: bytes(data)}))))
+        except SimtagError as error:
+            assert "a.xlsx" in str(error) and not name.startswith("docProps")
+            outcomes["refused"] += 1
+        else:
+            assert found == "a/N 1.5/N" or name == SHEET
+            outcomes[found] += 1
+    assert outcomes["a/N 1.5/N"] > 60 and outcomes["refused"] > 20
 
 
 @needs_shared
 def test_a_real_word_list():
     entries = read_word_lists(SAMPLES / "khasi-words.xlsx", Reading())
-    assert entries.words.tolist() == ["ana", "kti"] and entries.columns.keys() == {"tag"}
+    assert entries.words.tolist() == ["ana", "kti"] and entries.columns.keys() == {"tag", "gloss"}
     assert entries.columns["tag"].tolist() == ["n", "n"]

@@ -3,18 +3,12 @@
 import re
 from functools import partial
 
-from simtag.formats.columns import EXTRAS, MORPHOLOGY
+from simtag.formats.columns import EXTRAS, GLOSSING, MORPHOLOGY, TRANSLATION
 from simtag.formats.format import CERTAIN, UNLIKE, Format, batchwise, most
+from simtag.formats.lines.conllu.cells import ANNOTATION, MISC, USUAL
 from simtag.formats.lines.conllu.objects import token_lists
-from simtag.formats.lines.conllu.reading import (
-    ANNOTATION,
-    MISC,
-    USUAL,
-    declared_fields,
-    parse,
-    read,
-)
-from simtag.formats.lines.conllu.writing import Renderer
+from simtag.formats.lines.conllu.reading import declared_fields, parse, read
+from simtag.formats.lines.conllu.writing import ConlluWriter
 from simtag.formats.reading import Reading
 from simtag.system.files import Source
 
@@ -35,14 +29,25 @@ def _recognise_plus(source: Source, reading: Reading) -> int:
     return UNLIKE if declared_fields(source.head) is None else CERTAIN
 
 
-_HOLDS = {"tag", *MORPHOLOGY, *EXTRAS, "multiwords", "spacing", "documents", "syntax", "misc"}
+_HOLDS = {
+    "tag",
+    *MORPHOLOGY,
+    *GLOSSING,
+    *EXTRAS,
+    TRANSLATION,
+    "multiwords",
+    "spacing",
+    "documents",
+    "syntax",
+    "misc",
+}
 FORMAT = Format(
     "conllu",
     (".conllu",),
     "Universal Dependencies",
     read,
     _recognise,
-    batchwise(partial(Renderer, False)),
+    batchwise(partial(ConlluWriter, False)),
     _HOLDS,
 )
 PLUS = Format(
@@ -51,6 +56,7 @@ PLUS = Format(
     "CoNLL-U Plus, whose first line names the columns",
     read,
     _recognise_plus,
-    batchwise(partial(Renderer, True)),
+    batchwise(partial(ConlluWriter, True)),
     {*_HOLDS, "columns"},
+    family="conllu",
 )

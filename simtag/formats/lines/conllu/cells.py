@@ -1,4 +1,4 @@
-"""Predictions as the cells of CoNLL-U, in the form that its validator accepts."""
+"""The fields of CoNLL-U, and predictions as its cells, in the form that its validator accepts."""
 
 import re
 from collections.abc import Callable, Collection
@@ -8,17 +8,29 @@ from itertools import filterfalse
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.columns import EXTRAS, Columns, filled
-from simtag.formats.lines.conllu.reading import ANNOTATION, MISC_GLOSSING, NO_SPACE, in_misc
+from simtag.formats.columns import EXTRAS, GLOSS, GUESS, MORPHEMES, Columns, filled
 from simtag.text.appending import whole_strings
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, ranges
 
-# "guess" marks the tags that are a model's, among those of a person.
-_ADDED = {name: f"{name.title().replace('_', '')}=" for name in (*EXTRAS, "guess")}
+USUAL = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+MISC = USUAL.index("misc")
+ANNOTATION = {name: USUAL.index(name) for name in ("lemma", "upos", "xpos", "feats")}
+MISC_GLOSSING = {MORPHEMES: "MSeg=", GLOSS: "MGloss="}
+NO_LANGUAGE = "und"  # The code for one that is not known.
+NO_SPACE = "SpaceAfter=No"
+# Before a key of metadata that would mean something else in a comment.
+META = "meta::"
+
+_ADDED = {name: f"{name.title().replace('_', '')}=" for name in (*EXTRAS, GUESS)}
 IN_MISC = MISC_GLOSSING | _ADDED
 _OURS = re.compile(r"(Gloss)?(Confidence=[01]\.\d+|Alternatives=.*:[01]\.\d+)|Unknown=Yes|Guess=.+")
 SPACING = whole_strings(["_", NO_SPACE])
+
+
+def in_misc(value: str) -> str:
+    """A bar would end the item."""
+    return "_".join(value.replace("|", "/").split())
 
 
 @lru_cache(maxsize=1 << 16)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from simtag.formats.columns import Columns
 from simtag.formats.lines.conllu import cells
-from simtag.formats.lines.conllu.reading import USUAL
+from simtag.formats.lines.conllu.cells import USUAL
 from simtag.formats.lines.text import sentence_texts
 from simtag.text.batch import Batch
 

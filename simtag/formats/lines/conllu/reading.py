@@ -2,29 +2,29 @@
 
 import re
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array, kernel
-from simtag.formats.columns import GLOSS, MORPHEMES, Columns, translation_column
+from simtag.formats.columns import Columns, translation_column
 from simtag.formats.lines import journal
 from simtag.formats.lines.breaks import or_any_line, paragraphs, sentence_offsets
+from simtag.formats.lines.conllu.cells import (
+    ANNOTATION,
+    META,
+    MISC_GLOSSING,
+    NO_LANGUAGE,
+    NO_SPACE,
+    USUAL,
+    in_misc,
+)
+from simtag.formats.lines.conllu.copying import ConlluCopy, field
 from simtag.formats.lines.grid import Grid
-from simtag.formats.reading import Jobs, Reading
+from simtag.formats.reading import Jobs, Purpose, Reading
 from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Block, Source
 from simtag.text.batch import Batch, Multiwords, Outline
 from simtag.text.strings import Strings, ranges
-
-USUAL = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-MISC = USUAL.index("misc")
-ANNOTATION = {name: USUAL.index(name) for name in ("lemma", "upos", "xpos", "feats")}
-MISC_GLOSSING = {MORPHEMES: "MSeg=", GLOSS: "MGloss="}
-NO_LANGUAGE = "und"  # The code for one that is not known.
-NO_SPACE = "SpaceAfter=No"
-# Before a key of metadata that would mean something else in a comment.
-META = "meta::"
 
 BLANK, COMMENT, WORD, RANGE, EMPTY_NODE, _BAD = range(6)
 _HASH, _DASH, _DOT, _ZERO, _NINE = b"#-.09"
@@ -32,28 +32,6 @@ _DECLARATION = re.compile(r"\s*#\s*global\.columns\s*=(.*)")
 _NEW = re.compile(r"#\s*new(doc|par)(?:(?:[ _]id\s*=|\s)\s*(.*))?")
 _TRANSLATION = re.compile(r"#\s*text_([a-z]{2,3}(?:-[\w-]+)?)\s*=\s*(.*)")
 _PAIR = re.compile(r"#\s*([^=]+?)\s*=\s*(.*)")
-
-
-class ConlluOrigin(NamedTuple):
-    grid: Grid
-    rows: Array
-    kinds: Array  # Of every line.
-    fields: tuple[str, ...]
-
-    def cells(self, rows: Array, name: str) -> Strings:
-        if name not in self.fields:
-            return Strings.repeat("_", len(rows))
-        return self.grid.cells(rows, self.fields.index(name))
-
-    def unread(self) -> list[str]:
-        """What the file holds that its batch does not."""
-        misc = self.cells(self.rows, "misc")
-        found = {
-            "syntax": not self.cells(self.rows, "head").blank().all(),
-            "misc": bool(set(misc.distinct()[0].tolist()) - {"_", NO_SPACE}),
-            "columns": bool(set(self.fields) - set(USUAL)),
-        }
-        return [name for name, there in found.items() if there]
 
 
 def declared_fields(head: str) -> tuple[str, ...] | None:
@@ -69,7 +47,7 @@ def read(source: Source, reading: Reading) -> Jobs:
             "global.columns must name FORM, and no column twice", file=source.name, place=1
         )
     for block in source.blocks(lambda data: or_any_line(paragraphs(data), data)):
-        yield partial(parse, source.name, journal.applied(block, edits), fields, reading.outlined)
+        yield partial(parse, source.name, journal.applied(block, edits), reading, fields)
 
 
 @kernel
@@ -77,7 +55,7 @@ def _classify(
     data: Array, firsts: Array, starts: Array, ends: Array, numbered: bool
 ) -> tuple[Array, Array, Array]:
     """Each line's kind by its first byte and its ID, and the numbers around the ID's dash."""
-    kinds, numbers = np.empty(len(starts), np.uint8), np.zeros((2, len(starts)), np.int64)
+    line_types, numbers = np.empty(len(starts), np.uint8), np.zeros((2, len(starts)), np.int64)
     for i in range(len(starts)):
         kind = BLANK if not firsts[i] else COMMENT if firsts[i] == _HASH else WORD
         position, part = starts[i], 0
@@ -92,13 +70,13 @@ def _classify(
             else:
                 kind = _BAD
             position += 1
-        kinds[i] = kind
-    return kinds, numbers[0], numbers[1]
+        line_types[i] = kind
+    return line_types, numbers[0], numbers[1]
 
 
-def _check_lines(grid: Grid, kinds: Array, fields: tuple[str, ...]) -> None:
+def _check_lines(grid: Grid, line_types: Array, fields: tuple[str, ...]) -> None:
     width = len(fields)
-    odd = np.flatnonzero((kinds >= WORD) & (grid.widths != width))
+    odd = np.flatnonzero((line_types >= WORD) & (grid.widths != width))
     beyond = grid.cells(odd, width, len(grid.data)).stripped()
     grid.refuse(
         odd[(grid.widths[odd] < width) | (beyond.lengths > 0)],
@@ -109,10 +87,10 @@ def _check_lines(grid: Grid, kinds: Array, fields: tuple[str, ...]) -> None:
         ),
     )
     grid.refuse(
-        np.flatnonzero(kinds == _BAD),
+        np.flatnonzero(line_types == _BAD),
         lambda _: "the first column must be the word's number; begin a comment with #",
     )
-    comments = np.flatnonzero(kinds == COMMENT)
+    comments = np.flatnonzero(line_types == COMMENT)
     starts = grid.cells(comments, 0)
     starts.ends[:] = np.minimum(starts.ends, starts.starts + len("#  global."))
     if len(comments := comments[starts.contains("global.")]):
@@ -123,9 +101,7 @@ def _check_lines(grid: Grid, kinds: Array, fields: tuple[str, ...]) -> None:
         )
 
 
-def parse(
-    name: str, block: Block, fields: tuple[str, ...] = USUAL, outlined: bool = False
-) -> Batch:
+def parse(name: str, block: Block, reading: Reading, fields: tuple[str, ...] = USUAL) -> Batch:
     grid = Grid(name, block)
     lines = ids = grid.lines()
     if "id" in fields[1:]:
@@ -133,18 +109,20 @@ def parse(
     firsts = lines.first_bytes()
     if fields[0] == "form":  # Then `#` may be a word.
         firsts[(firsts == _HASH) & (grid.widths == len(fields)) & (grid.widths > 1)] = _DOT
-    kinds, numbers, range_ends = _classify(ids.data, firsts, ids.starts, ids.ends, "id" in fields)
-    _check_lines(grid, kinds, fields)
-    rows, form = np.flatnonzero(kinds == WORD), fields.index("form")
-    origin, words = ConlluOrigin(grid, rows, kinds, fields), grid.words(rows, form)
+    line_types, numbers, range_ends = _classify(
+        ids.data, firsts, ids.starts, ids.ends, "id" in fields
+    )
+    _check_lines(grid, line_types, fields)
+    rows, form = np.flatnonzero(line_types == WORD), fields.index("form")
+    words, cells = grid.words(rows, form), partial(field, grid, fields=fields)
     grid.refuse(
         rows[words.lengths == 0], lambda _: f"the word in column {form + 1} is missing; fill it in"
     )
     # A word numbered 1 begins a sentence even where the blank line was lost.
-    breaks = np.flatnonzero((kinds == BLANK) | (kinds == WORD) & (numbers == 1))
-    offsets, misc = sentence_offsets(rows, breaks), origin.cells(rows, "misc")
+    breaks = np.flatnonzero((line_types == BLANK) | (line_types == WORD) & (numbers == 1))
+    offsets, misc = sentence_offsets(rows, breaks), cells(rows, name="misc")
     glued = misc.contains(NO_SPACE)
-    spans = np.flatnonzero(kinds == RANGE)
+    spans = np.flatnonzero(line_types == RANGE)
     firsts, sizes = np.searchsorted(rows, spans), range_ends[spans] - numbers[spans] + 1
     sentence_ends = np.append(offsets, 0)[np.searchsorted(offsets, firsts, "right")]
     following = np.append(firsts[1:], len(rows))
@@ -152,14 +130,14 @@ def parse(
         spans[(sizes < 1) | (firsts + sizes > np.minimum(sentence_ends, following))],
         lambda _: "this range does not match the words after it; correct its numbers",
     )
-    glued[ranges(firsts, sizes)] |= np.repeat(origin.cells(spans, "misc").contains(NO_SPACE), sizes)
+    glued[ranges(firsts, sizes)] |= np.repeat(cells(spans, name="misc").contains(NO_SPACE), sizes)
     several = sizes > 1
-    columns = {key: origin.cells(rows, key).stripped() for key in ANNOTATION}
+    columns = {key: cells(rows, name=key).stripped() for key in ANNOTATION}
     columns |= {
         name: _items(misc, key) for name, key in MISC_GLOSSING.items() if key.encode() in grid.text
     }
     if b"text_" in grid.text:
-        columns |= _translations(lines, kinds, rows, offsets)
+        columns |= _translations(lines, line_types, rows, offsets)
     return Batch(
         words,
         offsets,
@@ -168,14 +146,23 @@ def parse(
         Multiwords(firsts[several], sizes[several], grid.cells(spans[several], form)),
         [name],
         lines=rows + block.line,
-        original=origin,
-        outline=_sections(lines, kinds, rows[offsets[:-1]]) if outlined else None,
+        copy=ConlluCopy(grid, rows, fields, reading.output) if reading.output else None,
+        unread=_unread(cells(rows, name="head"), misc, fields)
+        if reading.purpose is Purpose.CONTENTS
+        else (),
+        outline=_outline(lines, line_types, rows[offsets[:-1]]) if reading.outlined else None,
     )
 
 
-def in_misc(value: str) -> str:
-    """A bar would end the item."""
-    return "_".join(value.replace("|", "/").split())
+def _unread(heads: Strings, misc: Strings, fields: tuple[str, ...]) -> list[str]:
+    items = {item for cell in misc.distinct()[0].tolist() for item in cell.split("|")}
+    read = ("_", NO_SPACE, *MISC_GLOSSING.values())
+    found = {
+        "syntax": not heads.blank().all(),
+        "misc": not all(item.startswith(read) for item in items),
+        "columns": bool(set(fields) - set(USUAL)),
+    }
+    return [name for name, there in found.items() if there]
 
 
 def _items(misc: Strings, key: str) -> Strings:
@@ -185,8 +172,8 @@ def _items(misc: Strings, key: str) -> Strings:
     )
 
 
-def _translations(lines: Strings, kinds: Array, rows: Array, offsets: Array) -> Columns:
-    comments = np.flatnonzero(kinds == COMMENT)
+def _translations(lines: Strings, line_types: Array, rows: Array, offsets: Array) -> Columns:
+    comments = np.flatnonzero(line_types == COMMENT)
     comments = comments[lines[comments].contains("text_")]
     firsts = offsets[np.searchsorted(rows[offsets[:-1]], comments)].tolist()
     found: dict[str, dict[int, str]] = {}
@@ -202,18 +189,18 @@ def _translations(lines: Strings, kinds: Array, rows: Array, offsets: Array) -> 
 
 def _without_guesses(columns: Columns, misc: Strings) -> Columns:
     """A tag that still equals its Guess= in MISC is no person's label."""
-    marked = np.flatnonzero(misc.contains("Guess="))
-    for name in ("upos", "xpos") if len(marked) else ():
-        guesses = _items(misc[marked], "Guess=")
-        same = marked[columns[name][marked].map(in_misc).hashes() == guesses.hashes()]
+    guessed = np.flatnonzero(misc.contains("Guess="))
+    for name in ("upos", "xpos") if len(guessed) else ():
+        guesses = _items(misc[guessed], "Guess=")
+        same = guessed[columns[name][guessed].map(in_misc).hashes() == guesses.hashes()]
         columns[name].ends[same] = columns[name].starts[same]
     return columns
 
 
-def _sections(lines: Strings, kinds: Array, first_rows: Array) -> Outline:
+def _outline(lines: Strings, line_types: Array, first_rows: Array) -> Outline:
     """The comments between `# newdoc` or `# newpar` and the sentence's own are its metadata."""
     found: dict[str, dict[int, dict[str, str]]] = {"doc": {}, "par": {}}
-    comments = np.flatnonzero(kinds == COMMENT)
+    comments = np.flatnonzero(line_types == COMMENT)
     sentences = np.searchsorted(first_rows, comments)
     wanted = np.isin(sentences, sentences[lines[comments].contains("new")])
     about: dict[str, str] | None = None

@@ -17,7 +17,7 @@ _TREETAGGER = re.compile(r"\tSENT\t|\t(?:<unknown>|@card@)\r?\n")
 
 
 def _recognise(source: Source, reading: Reading) -> int:
-    hopeful = reading.annotated or reading.tags_if_any or extension(source.path) != ".txt"
+    hopeful = reading.purpose.wants_labels or extension(source.path) != ".txt"
     if hopeful and "\t" in source.head and _TREETAGGER.search(source.head):
         lines = [line for line in source.lines if not STRUCTURE.fullmatch(line)]
         if most(r"[^\t]+\t[A-Z$,.:`'(#)][^\t]*\t[^\t]+", lines, 0.99):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from simtag.formats.outlines import one_line
-from simtag.text.appending import contain_any
+from simtag.text.appending import contain_any, map_special
 from simtag.text.batch import Outline
 from simtag.text.strings import Strings
 
@@ -27,7 +27,7 @@ _NOT_IN_NAME = "[^-.0-9A-Z_a-zÀ-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώЁА-яё�
 _SPECIAL = np.isin(np.arange(256), [*b"&<>\xef", *range(9), *range(11, 32)])
 
 
-def kind_of(line: str) -> int:
+def line_type(line: str) -> int:
     match = STRUCTURE.fullmatch(line)
     if not match:
         return TOKEN if line else BREAK
@@ -50,8 +50,7 @@ def _escape(text: str, quote: bool = False) -> str:
 
 
 def escaped(cells: Strings) -> Strings:
-    special = contain_any(cells, _SPECIAL)
-    return cells.replaced(special, cells[special].map(_escape))
+    return map_special(cells, contain_any(cells, _SPECIAL), _escape)
 
 
 def attributes(tag: str) -> dict[str, str]:
@@ -70,7 +69,7 @@ def opening(name: str, about: dict[str, str]) -> str:
     return f"<{name}" + "".join(f' {key}="{value}"' for key, value in named.items()) + ">\n"
 
 
-def sections_of(tags: Iterable[tuple[int, str]]) -> Outline:
+def outline_of(tags: Iterable[tuple[int, str]]) -> Outline:
     """From structure lines, each with the number of the sentence after it."""
     documents: dict[int, dict[str, str]] = {}
     paragraphs: dict[int, dict[str, str]] = {}
