@@ -107,12 +107,16 @@ def formats(corpora: Path) -> None:
         rows.append([job, *timing.shown(measured), times])
         return measured
 
-    base = timed("Text to TSV", tags, text, "out.tsv", None)
+    to_tsv = timed("Text to TSV", tags, text, "out.tsv", None)
     names = {"csv": "CSV", "jsonl": "JSON Lines", "vert": "vertical", "conllu": "CoNLL-U"}
     for ending, name in names.items():
-        first = timed(f"Text to {name}", tags, text, f"first.{ending}", base)
+        first = timed(f"Text to {name}", tags, text, f"first.{ending}", to_tsv)
         timed(
-            f"{name} to {name}", tags, protocol.cache_path(f"first.{ending}"), f"out.{ending}", base
+            f"{name} to {name}",
+            tags,
+            protocol.cache_path(f"first.{ending}"),
+            f"out.{ending}",
+            to_tsv,
         )
     timed(
         "Text to CoNLL-U with all columns, against UPOS alone", columns, text, "out.conllu", first

@@ -62,7 +62,7 @@ def own_cache(tmp_path_factory, monkeypatch):
     """Outputs are known by their content, so one test's must not be known to the next."""
     folder = str(tmp_path_factory.getbasetemp() / f"cache{next(_CACHES)}")
     monkeypatch.setenv("XDG_CACHE_HOME", folder)
-    monkeypatch.setattr(authorship, "user_cache_dir", lambda *_: folder)
+    monkeypatch.setattr(authorship, "cache_folder", lambda: folder)
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from simtag.text.strings import Strings
 NO_TAGS = "no tags"  # The advice for a file in which none were found.
 LEFT_OUT = "left out"  # Begins the name of each count of words or rows that were not read.
 _SHOWN_TAGS = 5
-_ENOUGH_WORDS = 200_000  # To know the commonest tags.
+_ENOUGH_WORDS = 20_000  # To know the commonest tags.
 
 
 def counted(tags: Strings) -> Counter[str]:
@@ -49,19 +49,18 @@ def of_annotation(batch: Batch) -> str:
     return ". ".join([", ".join(facts), *_how(batch.understood)]) + "."
 
 
-class Summary:
-    """Of batches as they are tagged."""
-
+class TaggingSummary:
     def __init__(self) -> None:
-        self.words, self._tags = 0, Counter[str]()
+        self.words, self._tags = 0, list[Strings]()
         self._understood: dict[str, str | int] = {}
 
     def add(self, batch: Batch, columns: Columns) -> None:
         if "tag" in columns and self.words < _ENOUGH_WORDS:
-            self._tags += counted(columns["tag"][:_ENOUGH_WORDS])
+            self._tags.append(columns["tag"][:_ENOUGH_WORDS])
         self.words += len(batch)
         self._understood = merged([self._understood, batch.understood])
 
     def __str__(self) -> str:
-        tags = f", most often as {_commonest(self._tags)}" if self._tags else ""
+        counts = counted(Strings.chain(self._tags)) if self._tags else None
+        tags = f", most often as {_commonest(counts)}" if counts else ""
         return ". ".join([f"{self.words:,} words{tags}", *_how(self._understood)]) + "."

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from simtag.system.errors import log
 
@@ -43,6 +44,7 @@ def is_universal(tags: Iterable[str]) -> bool:
     return all(tag in UPOS for tag in tags)
 
 
+@lru_cache(maxsize=1 << 14)
 def is_usual(tag: str) -> bool:
     """Whether it is, begins with or ends in a well-known tag: `N`, `V.tr`, `Transitive verb`."""
     parts = re.findall(r"[^\W\d_]+", tag[:40].lower())

@@ -190,7 +190,8 @@ class Tree:
 
 def text_of(element: Any) -> str:
     """All the text in an element, on one line."""
-    return " ".join(("".join(element.itertext()) if len(element) else element.text or "").split())
+    text = "".join(element.itertext()) if len(element) else element.text or ""
+    return text if text.isalnum() else " ".join(text.split())
 
 
 @contextmanager

@@ -50,6 +50,11 @@ def is_stream(path: PathLike | None) -> bool:
     return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
 
 
+def followed(path: PathLike) -> str:
+    """The file that a link leads to, or else the path as it is."""
+    return os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
+
+
 def identity(file: PathLike | int | IO[Any]) -> tuple[int, int] | None:
     """What all names of a regular file have in common. None for anything else."""
     with suppress(OSError, ValueError, AttributeError):
@@ -84,10 +89,10 @@ def also_an_input(name: PathLike) -> SimtagError:
 def refuse_overwrite(output: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
     """Stop before any work if the output is one of the inputs, or cannot be made."""
     if output is not None and not is_stream(output):
-        folder = os.path.dirname(os.path.realpath(output))
+        folder = os.path.dirname(followed(output)) or os.curdir
         if not os.path.isdir(folder) or os.path.isdir(output) or not os.path.basename(output):
             raise SimtagError("cannot be written; name a file in a folder that exists", file=output)
-    if written := output_identity(output):
+    if inputs and (written := output_identity(output)):
         for path in files_in(path for path in inputs if path is not None):
             if identity(sys.stdin if path == "-" else path) == written:
                 raise also_an_input(path if output in (None, "-") else output or "")
@@ -171,7 +176,7 @@ def write_atomically(
             with open(path if number is None else os.dup(number), "wb") as stream:
                 yield stream
             return
-        target = os.path.realpath(path) if os.path.islink(path) else os.fspath(path)
+        target = followed(path)
         draft = _new_draft(os.path.dirname(target))
         try:
             with open(draft, "xb") as stream:

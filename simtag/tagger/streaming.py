@@ -19,7 +19,7 @@ from simtag.formats.format import Format
 from simtag.formats.inputs import FileJob, Opened
 from simtag.formats.outlines import in_document
 from simtag.formats.reading import Reading, Writing
-from simtag.formats.summaries import Summary
+from simtag.formats.summaries import TaggingSummary
 from simtag.system import progress
 from simtag.system.errors import Option, SimtagError, log, notices_once
 from simtag.system.paths import PathLike, Paths, listed
@@ -68,7 +68,7 @@ class Stream:
     # Chooses which columns are written, in the thread that writes.
     select: Callable[[Route, Batch, Columns], Columns] = _held
     _routes: list[Route] = field(default_factory=list)  # Of the inputs opened so far.
-    _summary: Summary = field(default_factory=Summary)
+    _summary: TaggingSummary = field(default_factory=TaggingSummary)
 
     def run(self, files: Paths, output: PathLike | None) -> int:
         """Returns the number of words."""

@@ -28,6 +28,7 @@ def is_unknown(value: str) -> bool:
     return bool(_UNKNOWN.fullmatch(value))
 
 
+@lru_cache(maxsize=1 << 16)
 def has_letters(text: str) -> bool:
     return text.isalnum() or any(map(str.isalnum, text))
 
@@ -143,6 +144,14 @@ def _separate(whole: Morpheme) -> list[Morpheme]:
     return morphemes
 
 
+def _is_plain(morphemes: Sequence[Morpheme]) -> bool:
+    """Whether it is one stem with nothing to clean, as most words are."""
+    only = morphemes[0]
+    if len(morphemes) > 1 or not only.form.isalpha() or not (only.gloss or "a").isalnum():
+        return False
+    return only.tag is None or (only.tag.isalnum() and not _is_of_affix(only.tag))
+
+
 def _clean(word: Word) -> None:
     morphemes: list[Morpheme] = []
     joint = "-"
@@ -181,7 +190,8 @@ def _free_tags(words: list[Word]) -> set[str | None] | None:
 
 def _tag_of_stems(word: Word, free_tags: set[str | None] | None) -> str | None:
     """Where a word is only a clitic or an affix, of that. Stems that differ compete."""
-    stems = [x for x in word.morphemes if x.is_stem] or word.morphemes
+    stems = word.morphemes
+    stems = [x for x in stems if x.is_stem] or stems if len(stems) > 1 else stems
     if len(stems) == 1:
         return stems[0].tag
     is_compound = all(joints.is_lexical(x.gloss) and bare(x.gloss or "") != x.tag for x in stems)
@@ -225,7 +235,8 @@ def settle(texts: Sequence[Text]) -> dict[str, int]:
             word.lemma, word.feats = (None if x and OR in x else x for x in found)
     analysed = [word for word in words if word.morphemes]
     for word in analysed:
-        _clean(word)
+        if not _is_plain(word.morphemes):
+            _clean(word)
     _tags_to_morphemes(analysed)
     own_tags, by_stem = sum(word.tag is not None for word in words), 0
     free_tags = _free_tags(analysed)

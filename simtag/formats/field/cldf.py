@@ -1,6 +1,7 @@
 """The example table of a CLDF data set: a sentence in each row, with tabs between its words."""
 
 import re
+from collections import defaultdict
 
 from simtag.formats.document import Sentence, Text
 from simtag.formats.field import analyses, roles
@@ -31,54 +32,46 @@ def _is_header(cells: list[str]) -> bool:
     return "analyzedword" in names or ("primarytext" in names and len(names) > 1)
 
 
+def _header(source: Source) -> str:
+    lines = (x for x in source.lines[:_TITLE_ROWS] if re.search("(?i)primary|analyzed", x[:2000]))
+    return next((line for line in lines if _is_header(re.split("[\t,;|]", line[:2000]))), "")
+
+
 def _by_word(cell: str) -> list[str]:
     words = _BETWEEN_WORDS.split(cell)
     return [word.strip() for word in words] if len(words) > 1 else cell.split()
 
 
+def _rows(source: Source) -> list[tuple[int, dict[str, str]]]:
+    """Those under the header, each after its number, with their cells by plain heading."""
+    separator = max(",;\t|", key=_header(source).count)
+    content = b"".join(source.decoded()).decode()
+    rows = dialect.Dialect(separator, quoted=True).rows(source.name, content)
+    first = next((i for i, row in enumerate(rows) if _is_header(row)), None)
+    if first is None:
+        problem = "this is no CLDF example table: no column is headed Primary_Text"
+        raise SimtagError(problem, file=source.name)
+    headings, body = list(map(plain, rows[first])), enumerate(rows[first + 1 :], first + 2)
+    return [(line, dict(zip(headings, row, strict=False))) for line, row in body if any(row)]
+
+
 class ExampleTable(FieldFile):
     def __init__(self, source: Source, reading: Reading) -> None:
         super().__init__(source, reading)
-        content = b"".join(source.decoded()).decode()
-        header = next((x for x in source.lines if _is_header(re.split("[\t,;|]", x))), "")
-        separator = max(",;\t|", key=header.count)
-        rows = dialect.Dialect(separator, quoted=True).rows(source.name, content)
-        first = next((i for i, row in enumerate(rows) if _is_header(row)), None)
-        if first is None:
-            raise SimtagError(
-                "this is no CLDF example table: no column is headed Primary_Text", file=source.name
-            )
-        headings = list(map(plain, rows[first]))
-        examples = [
-            (line, dict(zip(headings, row, strict=False)))
-            for line, row in enumerate(rows[first + 1 :], first + 2)
-            if any(row)
-        ]
-        texts: dict[str, Text] = {}
-        by_id: dict[str | None, Sentence] = {}
-        for line, row in (x for x in examples if not x[1].get("mainexampleid")):
-            name, sentence = row.get("textid", ""), self._sentence(row, line)
-            texts.setdefault(name, Text(metadata={"id": name} if name else {})).sentences.append(
-                sentence
-            )
-            by_id[sentence.id] = sentence
-        for _, row in examples:  # A row with a main example is a further translation of that.
-            main, translation = (
-                by_id.get(row.get("mainexampleid") or row.get("id")),
-                row.get("translatedtext"),
-            )
-            if main and translation:
-                main.translations.setdefault(
-                    roles.language_of(row.get("metalanguageid", "")),
-                    " ".join(show(translation).split()),
-                )
-        self.texts = list(texts.values())
-        used = {
-            role: name
-            for role, name in _COLUMNS.items()
-            if any(row.get(plain(name)) for _, row in examples)
-        }
-        self.understood = {f"{role} column": name for role, name in used.items()} | self.understood
+        rows = _rows(source)
+        used = (x for x in _COLUMNS.items() if any(row.get(plain(x[1])) for _, row in rows))
+        self.describe("column", used, [])
+        texts: dict[str, list[Sentence]] = defaultdict(list)
+        for line, row in rows:
+            if not row.get("mainexampleid"):
+                texts[row.get("textid", "")].append(self._sentence(row, line))
+        by_id = {sentence.id: sentence for own in texts.values() for sentence in own}
+        for line, row in rows:  # A row with a main example is a further translation of that.
+            main = by_id.get(row.get("mainexampleid") or row.get("id") or f"row {line}")
+            if main and (translation := " ".join(show(row.get("translatedtext", "")).split())):
+                language = roles.language_of(row.get("metalanguageid", ""))
+                main.translations.setdefault(language, translation)
+        self.texts = [Text(own, metadata={"id": x} if x else {}) for x, own in texts.items()]
 
     def _sentence(self, row: dict[str, str], line: int) -> Sentence:
         text = " ".join(show(row.get("primarytext", "")).split())
@@ -102,10 +95,7 @@ class ExampleTable(FieldFile):
 
 
 def _recognise(source: Source, reading: Reading) -> int:
-    found = not reading.columns and any(
-        _is_header(re.split("[\t,;|]", x[:2000])) for x in source.lines[:_TITLE_ROWS]
-    )
-    return 2 * CERTAIN if found else UNLIKE
+    return 2 * CERTAIN if not reading.columns and _header(source) else UNLIKE
 
 
 FORMAT = field_format(

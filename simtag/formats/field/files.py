@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from simtag.formats import batching, joints
 from simtag.formats.batching import Tokens, Unit
@@ -19,13 +19,14 @@ from simtag.system.garbage import not_collected
 from simtag.text.batch import Batch, Copy
 
 
+@lru_cache(maxsize=1 << 16)
 def checksum(text: str, digits: int = 4) -> str:
     """Noted beside simtag's guesses, to tell later whether a person has changed them."""
     return f"{zlib.crc32(text.encode()):08x}"[:digits]
 
 
 def checksum_of_all(values: Collection[str]) -> str:
-    return checksum("\n".join([*values, ""]), 8)
+    return checksum.__wrapped__("\n".join([*values, ""]), 8)
 
 
 class FieldFile:
@@ -80,6 +81,8 @@ class Guesses:
 
     def is_label(self, position: int, column: str) -> bool:
         """Whether a person gave the value, by changing an earlier guess or on the page."""
+        if not (self._is_guess or self._corrected):
+            return False
         unit = self.units[position]
         if column == "tag" and self._is_guess and not self._is_guess[position]:
             own = unit and unit.tag

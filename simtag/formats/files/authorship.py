@@ -10,17 +10,17 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from platformdirs import user_cache_dir
 from xxhash import xxh3_128
 
 from simtag.system.errors import SimtagError, log
 from simtag.system.files import BLOCK_BYTES, Source, byte_order_mark, open_bytes
 from simtag.system.paths import PathLike
+from simtag.system.replacing import followed
 
 # What a corpus holds. Other outputs have their type here: plot, export, lexicon or report.
 GUESSES = "guesses"  # On running text, and so nothing of a person's.
@@ -31,7 +31,7 @@ GUESSED = GUESSES, GUESSES_IN_COPY, GUESSES_AND_LABELS
 
 NOTES = ".simtag-outputs"
 _OPENING_BYTES = 1000  # Their own fingerprint spares reading all of a file that is no output.
-_CACHE_FILE_BYTES = 1 << 20  # There are 256 of them. The older half of a full one is dropped.
+_CACHE_FILE_BYTES = 1 << 18  # There are 256 of them. The older half of a full one is dropped.
 
 
 class Output(NamedTuple):
@@ -49,18 +49,17 @@ class Fingerprint:
             self.update(chunk)
 
     def update(self, chunk: Any) -> None:
-        data = np.frombuffer(chunk, np.uint8)
-        if not self._started and len(data):
-            mark, encoding = byte_order_mark(data[:3].tobytes())
+        data = chunk if isinstance(chunk, bytes) else bytes(memoryview(chunk))
+        if not self._started and data:
+            mark, encoding = byte_order_mark(data)
             if encoding not in (None, "utf-8"):
                 self._decoder = codecs.getincrementaldecoder(str(encoding))("replace")
             data, self._started = data[len(mark) :], True
         if self._decoder:
-            data = np.frombuffer(self._decoder.decode(data.tobytes()).encode(), np.uint8)
-        if (data == ord("\r")).any():
-            data = np.frombuffer(data.tobytes().replace(b"\r", b""), np.uint8)
-        self._opening += data[: _OPENING_BYTES - len(self._opening)].tobytes()
-        self._hash.update(data.data)
+            data = self._decoder.decode(data).encode()
+        data = data.replace(b"\r", b"") if b"\r" in data else data
+        self._opening += data[: _OPENING_BYTES - len(self._opening)]
+        self._hash.update(data)
 
     @property
     def opening(self) -> str:
@@ -71,32 +70,38 @@ class Fingerprint:
         return self._hash.hexdigest()
 
 
-def cache_folder() -> Path:
-    return Path(user_cache_dir("simtag", False))
+@cache
+def cache_folder() -> str:
+    return user_cache_dir("simtag", False)
 
 
 def _places(path: PathLike | None, opening: str) -> list[str]:
-    beside = [os.path.join(os.path.dirname(os.path.realpath(path)), NOTES)] if path else []
-    return [os.path.join(user_cache_dir("simtag", False), f"outputs-{opening[:2]}"), *beside]
+    cached = os.path.join(cache_folder(), f"outputs-{opening[:2]}")
+    if path is None:
+        return [cached]
+    return [cached, os.path.join(os.path.dirname(followed(path)), NOTES)]
 
 
 @lru_cache(maxsize=300)
-def _read_notes(place: str, size: int, modified: int) -> dict[str, dict[str, Output]]:
-    """By opening, and then by whole fingerprint. A line that is damaged is passed over."""
-    notes: dict[str, dict[str, Output]] = {}
+def _lines_by_opening(place: str, *version: int) -> dict[bytes, list[bytes]]:
+    found: dict[bytes, list[bytes]] = {}
     for line in Path(place).read_bytes().splitlines():
-        with suppress(ValueError, TypeError):
-            opening, whole, holds, columns = json.loads(line)
-            notes.setdefault(opening, {})[whole] = Output(str(holds), tuple(map(str, columns)))
-    return notes
+        found.setdefault(line[2:14], []).append(line)
+    return found
 
 
 def _noted(path: PathLike | None, opening: str) -> dict[str, Output]:
-    found: dict[str, Output] = {}
+    """By whole fingerprint. A line that is damaged is passed over."""
+    found, lines = {}, []
     for place in _places(path, opening):
         with suppress(OSError):
             status = os.stat(place)
-            found |= _read_notes(place, status.st_size, status.st_mtime_ns).get(opening, {})
+            version = status.st_ino, status.st_size, status.st_mtime_ns
+            lines += _lines_by_opening(place, *version).get(opening.encode(), [])
+    for line in lines:
+        with suppress(ValueError, TypeError):
+            _, whole, holds, columns = json.loads(line)
+            found[whole] = Output(str(holds), tuple(map(str, columns)))
     return found
 
 
@@ -105,8 +110,9 @@ def note(fingerprint: Fingerprint, path: PathLike | None, output: Output) -> Non
     line = json.dumps([fingerprint.opening, fingerprint.whole, *output]).encode() + b"\n"
     cached, *beside = _places(path, fingerprint.opening)
     with suppress(OSError):
-        os.makedirs(os.path.dirname(cached), exist_ok=True)
-        if os.path.getsize(cached) > _CACHE_FILE_BYTES:
+        if not os.path.exists(cached):
+            os.makedirs(os.path.dirname(cached), exist_ok=True)
+        elif os.path.getsize(cached) > _CACHE_FILE_BYTES:
             Path(cached).write_bytes(Path(cached).read_bytes()[-_CACHE_FILE_BYTES // 2 :])
     for place in (cached, *beside):
         with suppress(OSError), open(place, "ab", buffering=0) as notes:

@@ -72,7 +72,7 @@ def _one_at_a_time(target: str) -> AbstractContextManager[Any]:
 
     name = f"simtag-{zlib.crc32(os.fsencode(os.path.realpath(target))) % 16}.lock"
     with suppress(OSError):
-        return FileLock(authorship.cache_folder() / name).acquire()
+        return FileLock(os.path.join(authorship.cache_folder(), name)).acquire()
     return FileLock(os.path.join(tempfile.gettempdir(), name)).acquire()
 
 
@@ -126,7 +126,12 @@ def replacing(
     def note(target: str | None) -> None:
         """Guesses that all agree with a person's labels must not disown that person's file."""
         output = described() if described else Output(kind)
-        others = [*inputs, *filter(None, [target])] if output.holds in authorship.GUESSED else []
+        others = [target] if target and output.holds in authorship.GUESSED else []
+        others += (
+            inputs
+            if output.holds in (authorship.GUESSES_IN_COPY, authorship.GUESSES_AND_LABELS)
+            else []
+        )
         if (described or not is_corpus) and not authorship.is_a_persons(fingerprint, others):
             authorship.note(fingerprint, target, output)
 

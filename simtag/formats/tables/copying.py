@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -69,11 +69,10 @@ class Plan(NamedTuple):
 
     def values(self, grid: Grid, rows: Array, columns: Columns) -> dict[int, Strings]:
         """The new cells of each column."""
-        unproven = (
-            (self.roles.empty - self.roles.named) & columns.keys() if self.roles.tagset else ()
-        )
-        for name in (x for x in unproven if x in self.roles.guessed or x not in TAG_COLUMNS):
-            self._refuse_other_values(grid, rows, name)
+        unproven = (self.roles.empty - self.roles.named) & columns.keys()
+        for name in unproven if self.roles.tagset else ():
+            if name in self.roles.guessed or name not in TAG_COLUMNS:
+                self._refuse_other_values(grid, rows, name)
         blank = Strings.repeat("_", len(rows))
         return {place: columns.get(name, blank) for name, place in self.places.items()}
 
@@ -106,9 +105,8 @@ class Plan(NamedTuple):
             text = _grid(grid, text).rewritten(np.array([header]), names)
         if self.stale:
             headed = self.roles.headings and 0 <= header < len(grid.widths)
-            text = _without(
-                _grid(grid, text), np.append(rows, header) if headed else rows, self.stale
-            )
+            changed = np.append(rows, header) if headed else rows
+            text = _without(_grid(grid, text), changed, self.stale)
         return text.tobytes()
 
 
@@ -132,6 +130,7 @@ class TableCopy(Copy):
     found: WordRows
     writing: Writing
     own: Collection[str]
+    _plans: dict[tuple[str, ...], Plan] = field(default_factory=dict)
 
     @property
     def table(self) -> Table:
@@ -143,7 +142,10 @@ class TableCopy(Copy):
         return max(self.table.roles.header_row + 2 - self.found.grid.first_line, 0)
 
     def plan(self, columns: Columns) -> Plan:
-        return Plan.of(self.table.roles, self.table.widest, columns, self.writing, self.own)
+        if (names := tuple(columns)) not in self._plans:
+            roles, width = self.table.roles, self.table.widest
+            self._plans[names] = Plan.of(roles, width, columns, self.writing, self.own)
+        return self._plans[names]
 
     def _by_row(self, columns: Columns) -> Columns:
         positions = self.found.positions

@@ -12,6 +12,7 @@ from simtag.text.strings import Strings
 # A cell in quotation marks, which may run over several lines.
 _QUOTED = re.compile(r'(?<![^\n\t,;| ])"(?:[^"]|"")++"(?![^\r\n\t,;| ])')
 _QUOTED_CELL = re.compile(r'(?<![^\n,;|])"(?:[^"]|"")*+"')
+_SPACES = re.compile(" +")
 _ENOUGH_LINES = 200
 _SPACED_TAGS = r"[^\s,;|]+ +[A-Z]+([ ,;|]+[A-Z]+)*"
 
@@ -84,10 +85,9 @@ def sniff(head: str, spreadsheet: bool) -> Dialect:
     def agreement(separator: str) -> tuple[float, int]:
         """The share of lines that agree, and their number of separators."""
         among = lines if separator == "\t" and not spreadsheet else unquoted
-        if separator == " ":
-            widths = Counter(len(re.findall(" +", line)) for line in among)
-        else:
-            widths = Counter(line.count(separator) for line in among)
+        spaced = map(_SPACES.findall, among)
+        counts = map(len, spaced) if separator == " " else (x.count(separator) for x in among)
+        widths = Counter(counts if separator in head else ())
         del widths[0]
         width, count = (widths.most_common(1) or [(0, 0)])[0]
         return (widths.total() if separator == "\t" else count) / len(among), width
@@ -116,7 +116,7 @@ def sniff(head: str, spreadsheet: bool) -> Dialect:
 
 def _tabbed(lines: list[str], spreadsheet: bool) -> Dialect:
     rows = [line.split("\t") for line in lines]
-    cells = {cell for row in rows for cell in row}
+    cells = {cell for line, row in zip(lines, rows, strict=True) if '"' in line for cell in row}
     # Spreadsheets quote in tab-separated files too. A bare quotation mark shows that this is none.
     by_spreadsheet = (
         "guess" in rows[0][2:]
@@ -129,6 +129,6 @@ def _tabbed(lines: list[str], spreadsheet: bool) -> Dialect:
     stray = any(re.fullmatch(r'"|"[^"]+"[^"]+', cell) for cell in cells)
     if (by_spreadsheet or spreadsheet) and not stray:
         return Dialect("\t", quoted=True)
-    last_cells = {len("\t".join(row).rstrip("\t").split("\t")) for row in rows if any(row[1:])}
-    padded = len(last_cells) > 1 and all(sum(map(bool, row)) == 2 and row[0] for row in rows)
+    padded = all(row[0] and len(row) - row.count("") == 2 for row in rows)
+    padded = padded and len({line.rstrip("\t").count("\t") for line in lines}) > 1
     return Dialect("\t", aligned=padded)

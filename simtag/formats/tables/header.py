@@ -13,15 +13,20 @@ TITLE_ROWS = 12
 _SHEET = {"sentence", "id", "word", "guess", "tag"}
 
 
+def _filled(row: list[str]) -> int:
+    return len(row) - row.count("")
+
+
 def find_header(rows: list[list[str]], tagset: Collection[str]) -> tuple[int, list[str]]:
     """The last row above the words, or -1; and the headings, if there are any."""
     title = _last_title(rows)
     first = next((i for i, row in enumerate(rows) if any(row) and i > title), 0)
+    above = 0
     for number, row in enumerate(rows[:TITLE_ROWS]):
-        above = max((sum(map(bool, x)) for x in rows[:number]), default=0)
         if any(row) and _is_header(row, rows[number + 1 :], above, number == first, tagset):
             moved = _SHEET.issubset(row) and rows[0][0].isdecimal()
             return -1 if moved else number, row
+        above = max(above, _filled(row))
     # Sorting a sheet may have moved its header in among the words.
     moved_header = next((row for row in rows if _SHEET.issubset(row)), [])
     return -1 if moved_header else title, moved_header
@@ -42,7 +47,7 @@ def _is_header(
     names_words = bool(roles & {"word", "text", "sentence"})
     if len(cells) == 1:
         [(i, cell)] = cells.items()
-        alone = not above and all(sum(map(bool, x)) < 2 for x in rest)
+        alone = not above and all(_filled(x) < 2 for x in rest)
         return alone and (plain(cell) in ("word", "token") or _names(cell, below[i], names_words))
     # The first cell may be the word "word", but then the others would be like those under them.
     main = next((i for i in cells if role_of(cells[i]) in ("word", "text", "sentence")), min(cells))
@@ -93,15 +98,11 @@ def may_be_heading(tags: Column, tagset: Collection[str]) -> bool:
 
 def _last_title(rows: list[list[str]]) -> int:
     """A title has several words in one cell, above rows of several cells whose words have one."""
-    wide = [i for i, row in enumerate(rows) if sum(map(bool, row)) > 1]
+    wide = [i for i, row in enumerate(rows) if _filled(row) > 1]
     first = wide[0] if len(wide) > 2 and wide[0] <= TITLE_ROWS else 0
     above = [x for x in map("".join, rows[:first]) if x and x != "sep="]
     set_off = first and (not any(rows[first - 1]) or all(x.count(" ") > 1 for x in above))
-    if (
-        above
-        and set_off
-        and all(" " in x for x in above)
-        and not any(" " in rows[i][0] for i in wide)
-    ):
+    is_title = above and set_off and all(" " in x for x in above)
+    if is_title and not any(" " in rows[i][0] for i in wide):
         return first - 1
     return 0 if "".join(rows[0] if rows else ()) == "sep=" else -1

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from simtag.formats.columns import EXTRAS, GLOSS, MORPHEMES
 
@@ -33,6 +34,7 @@ _HEADINGS = {
 }
 
 
+@lru_cache(maxsize=1 << 14)
 def plain(heading: str) -> str:
     """Without capitals, accents, spaces or punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", heading.lower()))
@@ -41,6 +43,7 @@ def plain(heading: str) -> str:
 _ROLE_OF = {plain(name): role for role, names in _HEADINGS.items() for name in names.split()}
 
 
+@lru_cache(maxsize=1 << 14)
 def role_of(heading: str) -> str:
     """Or "" for a heading of the user's own. A note in brackets does not count."""
     return _ROLE_OF.get(plain(re.sub(r"(?<=\w) ?\([^()]*\)$", "", heading[:60])), "")

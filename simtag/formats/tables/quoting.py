@@ -13,6 +13,7 @@ import numpy as np
 
 from simtag.system import limits
 from simtag.system.errors import SimtagError
+from simtag.system.garbage import not_collected
 from simtag.text.appending import byte_mask, contain_any, map_special, whole_strings
 from simtag.text.strings import Strings, byte_array
 
@@ -25,6 +26,7 @@ _IS_FORMULA, _DEFUSED = re.compile(_FORMULA).match, re.compile(rf"'(?<![^\t\n]')
 _FORMULA_STARTS = byte_mask(bytes(range(1, 33)) + b"'=+@-")
 _IS_SIGNED_NUMBER = re.compile(r"[+-][0-9.,]*[0-9]").fullmatch
 _LAST_LINE = "\x1d"  # Put after the lines. It comes out as a row unless a cell is still open.
+_Reader = Callable[..., Iterator[list[str]]]
 
 
 def hide(cell: str) -> str:
@@ -43,29 +45,41 @@ def unquoted(name: str, blocks: Iterable[str], whole: bool, **style: object) -> 
     csv.field_size_limit(max(csv.field_size_limit(), limits.SENTENCE_BYTES))
     rows_of, held, done = partial(csv.reader, **style), list[str](), 0  # type: ignore[arg-type]
     for text in blocks:
-        text = (
-            re.sub(r"\r(?![\r\n])", " ", text) if text.count("\r") != text.count("\r\n") else text
-        )
-        lines = held + io.StringIO(text, "\n").readlines()
+        if text.count("\r") != text.count("\r\n"):
+            text = re.sub(r"\r(?![\r\n])", " ", text)
         try:
-            *rows, last = rows_of([*lines, _LAST_LINE])
-        except csv.Error:
-            raise SimtagError(UNCLOSED_QUOTE, file=name, place=done + 1) from None
-        spread = bool(held) or len(rows) < len(lines)  # A cell has several lines.
-        first = 0
-        for number, row in enumerate(rows if spread else (), done + 1):
-            own = lines[first : (first := first + 1 + sum(cell.count("\n") for cell in row))]
-            if whole and len(own) > 1 and not _is_well_quoted(rows_of, own):
-                raise SimtagError(UNCLOSED_QUOTE, file=name, place=number)
-        held, done = [] if last == [_LAST_LINE] else lines[first:], done + len(rows)
-        if spread or "\t" in text:
-            rows = [list(map(hide, row)) for row in rows]
-        yield _DEFUSED.sub("", "\n".join([*map("\t".join, rows), ""]))
+            tabbed, held = _tabbed(rows_of, held + io.StringIO(text, "\n").readlines(), whole)
+        except _UnclosedError as error:
+            raise SimtagError(UNCLOSED_QUOTE, file=name, place=done + error.args[0]) from None
+        done += tabbed.count("\n")
+        yield _DEFUSED.sub("", tabbed)
     if held and whole:
         raise SimtagError(UNCLOSED_QUOTE, file=name, place=done + 1)
 
 
-def _is_well_quoted(rows_of: Callable[..., Iterator[list[str]]], lines: list[str]) -> bool:
+class _UnclosedError(Exception):
+    """Has the number of the row among the lines."""
+
+
+@not_collected()
+def _tabbed(rows_of: _Reader, lines: list[str], strict: bool) -> tuple[str, list[str]]:
+    """The whole rows, and the lines of one that goes on."""
+    try:
+        *rows, last = rows_of([*lines, _LAST_LINE])
+    except csv.Error:
+        raise _UnclosedError(1) from None
+    spread, first = len(rows) < len(lines), 0  # Whether a cell has several lines.
+    for number, row in enumerate(rows if spread else (), 1):
+        size = 1 + sum(cell.count("\n") for cell in row)
+        if strict and size > 1 and not _is_well_quoted(rows_of, lines[first : first + size]):
+            raise _UnclosedError(number)
+        first += size
+    if spread or "\t" in "".join(lines):
+        rows = [list(map(hide, row)) for row in rows]
+    return "\n".join([*map("\t".join, rows), ""]), [] if last == [_LAST_LINE] else lines[first:]
+
+
+def _is_well_quoted(rows_of: _Reader, lines: list[str]) -> bool:
     """A stray quotation mark joins the lines up to the next one, which then stands in a word."""
     try:
         return bool(list(rows_of([line.rstrip() + "\n" for line in lines], strict=True)))

@@ -118,10 +118,8 @@ def _from_headings(
 ) -> tuple[dict[str, int], dict[str, int]]:
     """The roles that headings give; and the tags' column, if it is only headed as a label."""
     named = columns_by_role([x * (i not in given.values()) for i, x in enumerate(headings)])
-    if (
-        len({plain(headings[i]) for i in named.get("word", ())}) < len(named.get("word", ()))
-        and not given
-    ):
+    of_words = [plain(headings[i]) for i in named.get("word", ())]
+    if len(set(of_words)) < len(of_words) and not given:
         raise SimtagError(
             "two tables stand side by side; put one under the other, or choose one, as in ",
             Option("columns", f"word={named['word'][0] + 1},tag={named['word'][0] + 2}"),
@@ -144,15 +142,14 @@ def _from_headings(
     elif "word" not in roles and "word" not in given:
         texts.sort(key=lambda i: plain(headings[i]) != "text")
         prose = [i for i in (*texts, *named.get("sentence", ())) if table[i].is_text(2)]
-        if not (labels and evident(labels[0])) and not (roles.keys() | given.keys()) & {
-            *TAG_COLUMNS
-        }:
+        has_tags = (roles.keys() | given.keys()) & {*TAG_COLUMNS} or (labels and evident(labels[0]))
+        if not has_tags:
             prose += [i for i in texts if table[i].share(lambda x: " " in x or is_unspaced_text(x))]
         roles |= {"text": prose[0]} if prose else {"word": texts[0]} if texts else {}
     labels = [i for i in labels if not tagset or evident(i) or not table[i].values]
-    return roles, {
-        "tag": max(labels, key=evident)
-    } if labels and not roles.keys() & TAG_COLUMNS else {}
+    if labels and not roles.keys() & TAG_COLUMNS:
+        return roles, {"tag": max(labels, key=evident)}
+    return roles, {}
 
 
 def _from_values(
@@ -191,9 +188,12 @@ def _words_or_text(table: list[Column], free: list[int], headings: list[str]) ->
         if len(used) == 2 and table[used[1]].is_usual_tags():
             break
         used.pop(0)  # Row numbers, counts or verses.
-    shares = [table[i].share(lambda x: is_usual(x) and len(x) < 6) for i in used[:2]]
-    tags_first = len(used) > 1 and shares[0] > 0.8 and shares[1] < 0.3
-    return {"word": used[tags_first and not table[used[1]].is_capitals()]}
+
+    def as_tags(column: int) -> float:
+        return table[column].share(lambda x: len(x) < 6 and is_usual(x))
+
+    may_be_second = len(used) > 1 and not table[used[1]].is_capitals()
+    return {"word": used[may_be_second and as_tags(used[0]) > 0.8 and as_tags(used[1]) < 0.3]}
 
 
 def _tags_of_any_kind(table: list[Column], free: list[int], word: int) -> list[int]:

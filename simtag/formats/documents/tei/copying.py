@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from logdice.compiled import Array
 from simtag.formats import xml
 from simtag.formats.columns import GUESS, OR, Columns, as_typed
 from simtag.formats.documents.tei.attributes import ATTRIBUTES, SIGNATURE, is_guess, signature
-from simtag.formats.documents.tei.events import TextEvent, XmlElement
+from simtag.formats.documents.tei.events import TextEvent, WordTag, XmlElement
 from simtag.formats.documents.tei.stretches import Stretch
 from simtag.formats.splicing import Splice
 from simtag.system.files import Source
@@ -50,7 +50,7 @@ class Located(NamedTuple):
     part_starts: Array  # In the text.
     sources: Array  # Where each part begins in the stretch's bytes; -1 for an added space.
     tokens: Strings  # As spans of the text.
-    elements: list[XmlElement]  # Those that mark a word already, or a part of one.
+    elements: list[WordTag]  # Of the words that are marked already.
     element_words: Array
 
 
@@ -142,9 +142,8 @@ class XmlCopy(Copy):
         places = self._plain_places(starts, starts + words.lengths)
         for i in np.flatnonzero(places < 0).tolist():
             runs = self._runs(int(starts[i]), int(starts[i] + words.ends[i] - words.starts[i]))
-            splices += self._around(
-                runs, element_names.at(i), partial(_attributes, names, values.at(i))
-            )
+            attributes_of = partial(_attributes, names, values.at(i))
+            splices += self._around(runs, element_names.at(i), attributes_of)
         plain = places >= 0
         words, element_names, places = words[plain], element_names[plain], places[plain]
         attributes = values[plain].map(partial(_attributes, names))
@@ -154,10 +153,10 @@ class XmlCopy(Copy):
         return _spliced(stretch.data, places, places + words.lengths, tagged, splices)
 
     def _old_elements(self, names: tuple[str, ...], values: list[str]) -> Iterator[Splice]:
-        data, base = self.located.stretch[:2]
+        data, zero = self.located.stretch.data, self.located.stretch.start
         made: dict[tuple[bytes, str], str | None] = {}  # The same start tags recur.
         for element, joined in dict(zip(self.located.elements, values, strict=True)).items():
-            start = element.start - base
+            start = element.start - zero
             tag = data[start : xml.tag_end(data, start)] if start >= 0 else b""
             if tag and (new := made.get((tag, joined), "")) == "":
                 new = _retagged(tag.decode(), element.attributes, *_guesses(names, joined))
@@ -198,7 +197,9 @@ class XmlCopy(Copy):
                 runs[-1] = runs[-1]._replace(end=last)
         return runs
 
-    def _around(self, runs: list[_Run], name: str, attributes: Any) -> Iterator[Splice]:
+    def _around(
+        self, runs: list[_Run], name: str, attributes: Callable[[str], str]
+    ) -> Iterator[Splice]:
         """One element for a word, or else one for each of its parts, where TEI allows any."""
         inside = _INSIDE_SIGNS if name.endswith("pc") else _INSIDE_WORDS
         spans = [self._enclosed(runs, inside)] if runs else []
@@ -209,47 +210,38 @@ class XmlCopy(Copy):
             part = "" if len(spans) == 1 else "IMF"[(number > 0) + (number == len(spans) - 1)]
             leave, enter = ("]]>", "<![CDATA[") if runs[number].quoted else ("", "")
             content = self.located.stretch.data[span[0] : span[1]].decode()
-            yield Splice(
-                *span, f"{leave}<{name}{attributes(part)}{enter}{content}{leave}</{name}>{enter}"
-            )
+            wrapped = f"<{name}{attributes(part)}{enter}{content}{leave}</{name}>"
+            yield Splice(*span, leave + wrapped + enter)
 
     def _enclosed(self, runs: list[_Run], allowed: frozenset[str]) -> tuple[int, int] | None:
         """The span, grown over the tags that touch it until its elements are whole; or None."""
-        data, base = self.located.stretch[:2]
+        data, zero = self.located.stretch.data, self.located.stretch.start
         start, end, left, right = runs[0].start, runs[-1].end, runs[0].holder, runs[-1].holder
         while left is not right or left.name in _TEXT_ONLY:
             grows_left, grows_right = left.start >= right.start, right.start >= left.start
             if grows_left:
-                if left.start < base or xml.tag_end(data, left.start - base) != start:
+                if left.start < zero or xml.tag_end(data, left.start - zero) != start:
                     return None
-                start, left = left.start - base, left.parent
+                start, left = left.start - zero, left.parent
             if grows_right:
-                if right.end - base != end:
+                if right.end - zero != end:
                     return None
                 end, right = xml.tag_end(data, end), right.parent
         tags = _TAG_NAME.findall(data, start, end)
-        fits = all(name.decode() in allowed for name, _ in tags) and not (
-            runs[0].quoted and len(runs) > 1
-        )
+        fits = all(name.decode() in allowed for name, _ in tags)
+        fits &= len(runs) == 1 or not runs[0].quoted
         return (start, end) if fits else None
 
 
 def _spliced(data: bytes, starts: Array, ends: Array, texts: Strings, more: list[Splice]) -> bytes:
     """As `spliced_parts` does, but from arrays, since there is a text for each word."""
     others = whole_strings([splice.text for splice in more])
-    texts = Strings(
-        np.concatenate([texts.data, others.data]),
-        *(
-            np.append(a, b + len(texts.data))
-            for a, b in ((texts.starts, others.starts), (texts.ends, others.ends))
-        ),
-    )
+    pool, shift = np.concatenate([texts.data, others.data]), len(texts.data)
+    firsts = np.append(texts.starts, others.starts + shift)
+    texts = Strings(pool, firsts, firsts + np.append(texts.lengths, others.lengths))
     starts = np.append(starts, [splice.start for splice in more]).astype(np.int64)
-    ends, order = (
-        np.append(ends, [splice.end for splice in more]).astype(np.int64),
-        np.argsort(starts),
-    )
+    ends = np.append(ends, [splice.end for splice in more]).astype(np.int64)
+    order = np.argsort(starts)
     kept = Strings(byte_array(data), np.append(0, ends[order]), np.append(starts[order], len(data)))
-    return Strings.zip(
-        len(kept), kept, texts[order].spread(np.arange(len(order)), len(kept))
-    ).data.tobytes()
+    between = texts[order].spread(np.arange(len(order)), len(kept))
+    return Strings.zip(len(kept), kept, between).data.tobytes()

@@ -27,6 +27,14 @@ _OUTERMOST = Context()
 
 
 @dataclass(slots=True, eq=False)
+class WordTag:
+    """The start tag of an element that marks a word, or a part of one."""
+
+    start: int
+    attributes: dict[str, str]
+
+
+@dataclass(slots=True, eq=False)
 class XmlElement:
     name: str
     attributes: dict[str, str]
@@ -39,7 +47,7 @@ class XmlElement:
     has_words: bool = False  # As children.
     role: int = 0
     context: Context = _OUTERMOST
-    word: "XmlElement | None" = None  # The one that marks the word that it is, or is in.
+    word: WordTag | None = None  # Of the word that it is, or is in.
 
 
 # An element alone is its start, and in a list its end. Text comes with its first byte, the element

@@ -19,10 +19,10 @@ TIGHT = 1 << 8  # White space between its children is only layout.
 
 ROOTS = "TEI TEI.2 teiCorpus teiCorpus.2".split()
 HEADERS = "teiHeader header cesHeader metadata meta".split()
-_STYLES = "hi emph b i u em strong span sup sub c g supplied unclear add ex am expan abbr".split()
+STYLES = frozenset("hi emph b i em strong sub g supplied unclear add ex am expan abbr".split())
 _RUNNING = frozenset("p para ab l s sentence head w choice app".split())
 _RUNNING_IN_TEI = _RUNNING | {"u", "item", "cell", "note"}
-_SHARED_ROLES = dict.fromkeys(_STYLES, 0) | roles_by_name(
+_SHARED_ROLES = dict.fromkeys([*STYLES, "span", "sup", "c", "u"], 0) | roles_by_name(
     (HIDDEN, "teiHeader fw del script style math formula binaryObject"),
     (BLOCK, "p ab head div lg sp item list table row cell"),
     (ASIDE, "note footnote fn figure"),
@@ -46,6 +46,7 @@ _OTHER_ROLES = _SHARED_ROLES | roles_by_name(
 )
 # Of the alternatives in a `choice` or an `app`, the reading text has the first of the best rank.
 _RANKS = {"corr": 2, "reg": 2, "expan": 2, "ex": 2, "lem": 2, "note": 0, "wit": 0, "witDetail": 0}
+_INSIDE_WORD = ("inWord", "worddiv", "nobreak")
 _BREAKS = ("lb", "pb", "cb", "milestone")
 
 
@@ -64,11 +65,7 @@ class ElementRoles:
         if self._may_be_mark(element) and is_note_mark(self._events.text(element)):
             return HIDDEN
         if name in _BREAKS:
-            if attributes.get("break") == "no" or attributes.get("type") in (
-                "inWord",
-                "worddiv",
-                "nobreak",
-            ):
+            if attributes.get("break") == "no" or attributes.get("type") in _INSIDE_WORD:
                 return JOIN
             return SPACE if attributes.get("break") == "yes" else self.by_name.get(name, 0)
         if name == "gap" and attributes.get("unit", "").startswith(("char", "letter")):
@@ -96,11 +93,8 @@ class ElementRoles:
             return bool(to_note or re.search("(?i)note|fn", attributes.get("type", "")))
         if name in ("label", "num") and re.search("(?i)verse|note", attributes.get("type", "")):
             return True
-        raised = (
-            attributes
-            and "sup" in (attributes.get("rend", "") + attributes.get("rendition", "")).lower()
-        )
-        if not (raised or name in ("label", "sup")):
+        looks = attributes.get("rend", "") + attributes.get("rendition", "")
+        if "sup" not in looks.lower() and name not in ("label", "sup"):
             return False
         # A mark as it was printed: just before the note, or at its start.
         near = events.neighbour(element.last, 1), events.neighbour(element.first, -1)

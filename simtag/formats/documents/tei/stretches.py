@@ -22,10 +22,19 @@ from simtag.formats.documents.tei.events import (
     Context,
     Events,
     TextEvent,
+    WordTag,
     XmlElement,
     local_name,
 )
-from simtag.formats.documents.tei.roles import HEADERS, JOIN, ROOTS, TIGHT, TURN, ElementRoles
+from simtag.formats.documents.tei.roles import (
+    HEADERS,
+    JOIN,
+    ROOTS,
+    STYLES,
+    TIGHT,
+    TURN,
+    ElementRoles,
+)
 from simtag.system import limits
 from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Source
@@ -56,9 +65,8 @@ class _Walker:
         self.prose = Prose()
         self.cut = 0, 0  # The last byte between paragraphs, and how many drafts lie before it.
         self._joining = self._after_soft_hyphen = False
-        words, spaces = (
-            len(re.findall(x, source.head)) for x in ("</w>", r"</(?:w|pc)>\s|\s</w>|> <")
-        )
+        words = source.head.count("</w>")
+        spaces = len(re.findall(r"</(?:w|pc)>\s|\s</w>|> <", source.head)) if words else 0
         self._word_role = TIGHT | SPACE * (words > _WORDS_TO_A_SPACE * (spaces + 1))
 
     @not_collected()
@@ -76,16 +84,27 @@ class _Walker:
         name, parent = element.name, element.parent
         context = element.context = parent.context
         if name in WORD_ELEMENTS and not (element.has_words or parent.word or parent.role & TIGHT):
-            role, element.word = self._word_role, element  # By far the commonest case, if any is.
+            role = self._word_role  # By far the commonest case, if any is.
+            element.word = WordTag(element.start, element.attributes)
+        elif name in STYLES and context.running and self._is_plain(element):
+            role, element.word = 0, parent.word
         else:
             role = 0 if context.hidden else self.roles.of(element)
             if not role & ASIDE:
-                element.word = parent.word or (element if self.roles.marks_word(element) else None)
+                marks_word = not parent.word and self.roles.marks_word(element)
+                element.word = (
+                    WordTag(element.start, element.attributes) if marks_word else parent.word
+                )
             if changes := self._changes(element, role):
                 context = element.context = context._replace(**changes)
         element.role = role
         if role & ~TIGHT and not context.hidden:
             self._edge(element, True)
+
+    @staticmethod
+    def _is_plain(element: XmlElement) -> bool:
+        """Whether a style is no more than that: neither an alternative nor a note's mark."""
+        return not element.parent.role & TIGHT and "sup" not in str(element.attributes).lower()
 
     def _changes(self, element: XmlElement, role: int) -> dict[str, Any]:
         """To the context, for what is inside this element."""
@@ -114,9 +133,8 @@ class _Walker:
             if opens and not self._joining:
                 self._line_end(role)
             return
-        overlong = (
-            role & (LINE | SPACE) and element.end - self.cut[0] > _PARAGRAPH_BYTES and not opens
-        )
+        ends_line = role & (LINE | SPACE) and not opens
+        overlong = ends_line and element.end - self.cut[0] > _PARAGRAPH_BYTES
         if role & (BLOCK | ASIDE) or overlong:
             self._joining = self._after_soft_hyphen = False
             prose.edge(role | BLOCK, opens, element if opens else None)
@@ -146,10 +164,8 @@ class _Walker:
         if holder.context.hidden:
             return
         if text.isspace():
-            if (
-                not (self._joining or (holder.role & TIGHT and not holder.has_text))
-                and self.prose.current.parts
-            ):
+            is_layout = self._joining or (holder.role & TIGHT and not holder.has_text)
+            if not is_layout and self.prose.current.parts:
                 self.prose.add(" ")
             return
         if self._joining or SOFT_HYPHEN in text:

@@ -8,7 +8,7 @@ from logdice.compiled import Array
 from simtag.formats import running_text
 from simtag.formats.documents.tei import attributes
 from simtag.formats.documents.tei.copying import Located, XmlCopy
-from simtag.formats.documents.tei.events import TextEvent, XmlElement
+from simtag.formats.documents.tei.events import TextEvent, WordTag
 from simtag.formats.documents.tei.stretches import Stretch, about
 from simtag.formats.reading import Purpose, Reading, check_token_lengths
 from simtag.formats.running_text import Paragraph
@@ -20,9 +20,7 @@ from simtag.text.batch import Batch
 from simtag.text.strings import NEWLINE, Strings, offsets_of, ranges
 
 
-def _recut(
-    tokens: Strings, marks: Array, elements: list[XmlElement]
-) -> tuple[Strings, Array, Array]:
+def _recut(tokens: Strings, marks: Array, elements: list[WordTag]) -> tuple[Strings, Array, Array]:
     """The marked words, with the tokens that lie between; and the elements, each with its word.
 
     `marks` has for each byte of the text the number of its element, from 1, or 0.
@@ -48,9 +46,7 @@ def _forms(tokens: Strings, element_words: Array) -> Strings:
     return map_special(tokens, spaced & ~parted, lambda form: " ".join(form.split()))
 
 
-def _annotated(
-    words: Strings, elements: list[XmlElement], owners: Array, purpose: Purpose
-) -> Batch:
+def _annotated(words: Strings, elements: list[WordTag], owners: Array, purpose: Purpose) -> Batch:
     batch = Batch(words, np.array([0, len(words)]))
     if purpose is Purpose.RAW_TEXT:
         return batch
@@ -69,60 +65,77 @@ def _annotated(
     return batch
 
 
+class _TextParts:
+    """Where the text of a stretch comes from: it is made of parts, which each have an origin."""
+
+    def __init__(self, stretch: Stretch) -> None:
+        self.stretch, drafts = stretch, stretch.drafts
+        self.origins: list[TextEvent | None] = [x for own in drafts for x in (*own.origins, None)]
+        self.sizes = [len(x.encode()) for draft in drafts for x in (*draft.parts, "\n\n")]
+        self.part_starts = offsets_of(self.sizes)
+        self.sources = np.array([x[1] - stretch.start if x else -1 for x in self.origins], np.int64)
+
+    def parts_at(self, places: Array) -> Array:
+        return np.searchsorted(self.part_starts, places, "right") - 1
+
+    def lines(self, sources: Array) -> Array:
+        breaks = np.flatnonzero(np.frombuffer(self.stretch.data, np.uint8) == NEWLINE)
+        return self.stretch.line + np.searchsorted(breaks, sources)
+
+    def line_of(self, paragraph: int) -> int:
+        first = next(filter(None, self.stretch.drafts[paragraph].origins))
+        return int(self.lines(np.array(first[1] - self.stretch.start)))
+
+    def marked_words(self) -> tuple[list[WordTag], Array]:
+        """The tags, and for each byte of the text the number of its own, from 1, or 0."""
+        marking = [x and x[2].word for x in self.origins]
+        numbers = {tag: number for number, tag in enumerate(dict.fromkeys([None, *marking]))}
+        marks = list(map(numbers.__getitem__, marking))
+        return list(filter(None, numbers)), np.repeat(marks, self.sizes if any(marks) else 0)
+
+    def marked_sentences(self) -> Array:
+        """For each part, a number for the `<s>` that it is in, or 0."""
+        return np.array([x[2].context.sentence if x else 0 for x in self.origins], np.int64)
+
+
+def _sentence_starts(places: Array, in_sentence: Array, openers: Array, paragraphs: Array) -> Array:
+    """Which tokens begin one: by the file's `<s>`, and elsewhere by the tokenizer's `openers`."""
+    found = np.where(in_sentence > 0, -in_sentence, np.searchsorted(openers, places, "right"))
+    paragraph = np.searchsorted(paragraphs, places, "right")
+    return np.flatnonzero(np.diff(found, prepend=0) | np.diff(paragraph, prepend=-1))
+
+
 @not_collected()
 def batch_of(source: Source, stretch: Stretch, reading: Reading) -> Batch:
-    name, texts = source.name, ["".join(draft.parts) for draft in stretch.drafts]
-    origins: list[TextEvent | None] = [
-        x for draft in stretch.drafts for x in (*draft.origins, None)
-    ]
-    sizes = [len(x.encode()) for draft in stretch.drafts for x in (*draft.parts, "\n\n")]
-    part_starts = offsets_of(sizes)
-    sources = np.array([x[1] - stretch.start if x else -1 for x in origins], np.int64)
-    breaks = np.flatnonzero(np.frombuffer(stretch.data, np.uint8) == NEWLINE)
-
-    def parts_at(places: Array) -> Array:
-        return np.searchsorted(part_starts, places, "right") - 1
-
-    def line_of(paragraph: int) -> int:
-        first = next(filter(None, stretch.drafts[paragraph].origins))
-        return stretch.line + int(np.searchsorted(breaks, first[1] - stretch.start))
-
-    batch, _, tokens, starts = running_text.tokenized(name, texts, reading, line_of)
+    name, parts = source.name, _TextParts(stretch)
+    texts = ["".join(draft.parts) for draft in stretch.drafts]
+    batch, _, tokens, paragraphs = running_text.tokenized(name, texts, reading, parts.line_of)
     positions = batch.tokens()[1]
     openers = tokens.starts[np.searchsorted(positions, batch.offsets[:-1])]
-    marking = [x and x[2].word for x in origins]
-    numbers = {element: number for number, element in enumerate(dict.fromkeys([None, *marking]))}
-    elements, element_words = [element for element in numbers if element], np.empty(0, np.int64)
+    (elements, marks), element_words = parts.marked_words(), np.empty(0, np.int64)
     if elements:
-        marks = np.repeat(list(map(numbers.__getitem__, marking)), sizes)
         tokens, used, element_words = _recut(tokens, marks, elements)
         elements, positions = [elements[i] for i in used.tolist()], np.arange(len(tokens))
         batch = _annotated(_forms(tokens, element_words), elements, element_words, reading.purpose)
         batch.glued = np.append(tokens.ends[:-1] == tokens.starts[1:], False)[: len(tokens)]
-    sentences = np.array([x[2].context.sentence if x else 0 for x in origins], np.int64)
-    if elements or sentences.any():
-        marked, paragraphs = (
-            sentences[parts_at(tokens.starts)],
-            np.searchsorted(starts, tokens.starts, "right"),
-        )
-        found = np.where(marked > 0, -marked, np.searchsorted(openers, tokens.starts, "right"))
-        firsts = np.flatnonzero(np.diff(found, prepend=0) | np.diff(paragraphs, prepend=-1))
-        batch, openers = (
-            replace(batch, offsets=np.append(positions[firsts], len(batch))),
-            tokens.starts[firsts],
-        )
+    if (sentences := parts.marked_sentences()).any() or elements:
+        in_sentence = sentences[parts.parts_at(tokens.starts)]
+        firsts = _sentence_starts(tokens.starts, in_sentence, openers, paragraphs)
+        batch = replace(batch, offsets=np.append(positions[firsts], len(batch)))
+        openers = tokens.starts[firsts]
     batch = replace(batch, names=[name], spans=None, outline=None)
     if reading.purpose is Purpose.RAW_TEXT:
         return batch
     if reading.purpose.wants_labels or elements:
-        lines = stretch.line + np.searchsorted(breaks, sources[parts_at(tokens.starts)])
+        lines = parts.lines(parts.sources[parts.parts_at(tokens.starts)])
         batch.lines = lines = np.repeat(lines, np.diff(positions, append=len(batch)))
         check_token_lengths(batch.words, name, lambda word: int(lines[word]))
     if reading.outlined:
-        described = zip(texts, stretch.documents, map(about, stretch.drafts), strict=True)
-        owners = np.searchsorted(starts, openers, "right") - 1
-        batch.outline = running_text.outline_of([Paragraph(*x) for x in described], owners)
+        described = map(Paragraph, texts, stretch.documents, map(about, stretch.drafts))
+        owners = np.searchsorted(paragraphs, openers, "right") - 1
+        batch.outline = running_text.outline_of(list(described), owners)
     if reading.output:
-        located = Located(stretch, origins, part_starts, sources, tokens, elements, element_words)
+        origins = parts.origins, parts.part_starts, parts.sources
+        located = Located(stretch, *origins, tokens, elements, element_words)
         batch.copy = XmlCopy(source, located, replace(batch), reading.output.guessed)
     return batch

@@ -30,9 +30,11 @@ def _lines(source: Source) -> list[str]:
 
 
 def recognise(source: Source, reading: Reading) -> int:
-    lines = _lines(source)
-    headed = lines and re.search(r'(^|[\t,])"?Begin Time - ', lines[0])
-    return 2 * CERTAIN if headed or ("\t" in source.head and most(_ROW, lines, 0.9)) else UNLIKE
+    opening = source.head[:3000]
+    if not re.search(r"Begin Time - |\t\d[\d.:]{2,}\t\d", opening):  # Quick for other files.
+        return UNLIKE
+    headed = any(re.search(r'(^|[\t,])"?Begin Time - ', line) for line in _lines(source)[:1])
+    return 2 * CERTAIN if headed or most(_ROW, _lines(source), 0.9) else UNLIKE
 
 
 def _milliseconds(time: str) -> int | None:

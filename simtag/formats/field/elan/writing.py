@@ -1,7 +1,8 @@
 """simtag's guesses as new tiers of an ELAN file."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from simtag.formats.xml import escape
 from simtag.system.errors import Option, SimtagError
 
 _LAST_ID = "lastUsedAnnotationId"
+_NUMBER = re.compile(r"\d{1,17}$", re.MULTILINE | re.ASCII)
 
 
 class _Parents(NamedTuple):
@@ -37,9 +39,9 @@ class _Parents(NamedTuple):
         return zip(self.positions, self.ids, self.values, strict=True)
 
 
-def _number(annotation_id: str) -> int:
-    digits = annotation_id[len(annotation_id.rstrip("0123456789")) :]
-    return int(digits[-17:] or 0)
+def _numbers(ids: Iterable[str]) -> list[int]:
+    """Those that the ids end in."""
+    return list(map(int, _NUMBER.findall("\n".join(ids))))
 
 
 class _NewTiers:
@@ -54,10 +56,10 @@ class _NewTiers:
         sums = (signatures.of_tier(tier) for tier in kept if tier.holds_guesses)
         self.sums = [x for x in sums if x in tree.properties.get(signatures.WHOLE_TIERS, "")]
         # The numbers of replaced annotations are used again, so that a second run changes nothing.
-        declared = _number(tree.properties.get(_LAST_ID, ""))
-        freed = [_number(x.id) for tier in replaced for x in tier.annotations]
+        declared = max(_numbers([tree.properties.get(_LAST_ID, "")]), default=0)
+        freed = _numbers(x.id for tier in replaced for x in tier.annotations)
         declared = min(freed) - 1 if freed and declared == max(freed) else declared
-        self.last = max([declared, *(_number(x.id) for tier in kept for x in tier.annotations)])
+        self.last = max([declared, *_numbers(x.id for tier in kept for x in tier.annotations)])
 
     def _free_name(self, content: str, above: Tier) -> str:
         speaker = next((x.speaker for x in above.lineage if x.speaker), above.who)
@@ -169,7 +171,8 @@ def _parents(new: _NewTiers, file: TieredFile, guesses: Guesses) -> Iterator[_Pa
 def splices(tree: EafTree, file: TieredFile, guesses: Guesses) -> list[Splice]:
     new = _NewTiers(tree, file.roles.replaced)
     for above in _parents(new, file, guesses):
-        new.add_glosses(above, guesses, file.hyphenates_words)
+        if GLOSS in guesses.columns:
+            new.add_glosses(above, guesses, file.hyphenates_words)
         for column, values in guesses.single_values().items():
             new.add_values(above, column, values, guesses)
     removals = [tree.removing(tier.element) for tier in file.roles.replaced]

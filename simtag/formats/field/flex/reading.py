@@ -23,12 +23,16 @@ def is_approved(element: Element) -> bool:
     return element.get("analysisStatus", "humanApproved") in ("", "humanApproved")
 
 
+def _texts(phrase: Element) -> list[Element]:
+    return phrase.findall("item[@type='txt']")
+
+
 class FlexTexts(FieldFile):
     def __init__(self, source: Source, reading: Reading) -> None:
         super().__init__(source, reading)
         self.tree = xml.Tree(source)
         self.systems: dict[str, str | None] = {}  # The writing system that is read, for each role.
-        self._formless = 0
+        self._formless, self._to_copy = 0, reading.output is not None
         found: dict[Element, Text] = {}
         for _ in self.tree.growing():
             ready = list(self._finished_phrases())
@@ -38,20 +42,17 @@ class FlexTexts(FieldFile):
         if self.tree.top.find(".//interlinear-text") is None:
             raise SimtagError("holds no FLEx text; export it again as FLExText", file=self.name)
         for element, own in found.items():
-            items = self._items(element)
+            items = self._items(element, any_system=True)
             named = {"id": items.get("title-abbreviation"), "title": items.get("title")}
             own.metadata = {key: value for key, value in named.items() if value}
         self.texts = list(found.values())
-        self.understood |= {
-            f"writing system of {role}{'es' if role == 'gloss' else 's'}": str(x)
-            for role, x in self.systems.items()
-        }
-        if self._formless:
-            self.understood[f"{LEFT_OUT}: words with no form in that writing system,"] = (
-                self._formless
-            )
+        for role, system in self.systems.items():
+            plural = "glosses" if role == "gloss" else f"{role}s"
+            self.understood[f"writing system of {plural}"] = str(system)
+        if count := self._formless:
+            self.understood[f"{LEFT_OUT}: words with no form in that writing system,"] = count
             notice = "%s: %d words have no form in %s, and are left out."
-            log.warning(notice, self.name, self._formless, self.systems["word"])
+            log.warning(notice, self.name, count, self.systems["word"])
 
     def _finished_phrases(self) -> Iterator[tuple[Element, Element]]:
         """Each with its text. They are taken out of the tree, which so stays small."""
@@ -72,75 +73,60 @@ class FlexTexts(FieldFile):
         missing = {kind: x for kind, x in _ROLE_OF_TYPE.items() if x not in self.systems}
         for phrase in phrases if missing else ():
             words = phrase.find("words")
-            for item in (words if words is not None and len(words) else phrase).iter("item"):
+            items = words.iter("item") if words is not None and len(words) else _texts(phrase)
+            for item in items:
                 role = missing.get(item.get("type", ""))
-                if role and (role == "word" or words) and is_approved(item) and xml.text_of(item):
+                if role and is_approved(item) and xml.text_of(item):
                     counts.setdefault(role, Counter())[item.get("lang")] += 1
         for role, found in counts.items():
             asked = self.reading.tiers.get(role)
             self.systems[role] = asked if asked in found else found.most_common(1)[0][0]
 
-    def _items(
-        self, parent: Element, systems: dict[str, str | None] | None = None
-    ) -> dict[str | None, str]:
-        """The first approved value of each type; with `systems`, only in those."""
+    def _items(self, parent: Element, any_system: bool = False) -> dict[str | None, str]:
+        """The first value of each type. An analysis has to be approved."""
         values: dict[str | None, str] = {}
         for item in parent:
-            get = item.attrib.get
-            if item.tag != "item" or (kind := get("type")) in values:
+            if item.tag != "item" or (kind := item.get("type", "")) in values:
                 continue
-            role = _ROLE_OF_TYPE.get(kind or "") if systems else None
-            if (
-                systems
-                and role
-                and (get("lang") != systems.get(role) or (role != "word" and not is_approved(item)))
-            ):
+            role = None if any_system else _ROLE_OF_TYPE.get(kind)
+            if role and item.get("lang") != self.systems.get(role):
                 continue
-            if value := xml.text_of(item):
+            if (role in (None, "word") or is_approved(item)) and (value := xml.text_of(item)):
                 values[kind] = value
         return values
 
     def _sentence(self, phrase: Element) -> Sentence:
-        own, anchored = self._items(phrase), self.reading.output is not None
-        lists = phrase.findall("words")
-        found = (self._word(x, anchored) for words in lists for x in words if x.tag == "word")
-        glosses = (x for x in phrase.iterfind("item") if x.get("type") == "gls")
+        own = self._items(phrase, any_system=True)
+        elements = (x for words in phrase.findall("words") for x in words if x.tag == "word")
+        glosses = (x for x in phrase if x.get("type") == "gls")
         return Sentence(
-            list(filter(None, found)),
-            # A stray language code loses no sentence.
-            ""
-            if any(map(len, lists)) and "txt" not in own
-            else self._items(phrase, self.systems).get("txt") or own.get("txt", ""),
+            list(filter(None, map(self._word, elements))),
+            self._items(phrase).get("txt") or own.get("txt", ""),  # Its code may be a stray one.
             {x.get("lang", ""): text for x in glosses if (text := xml.text_of(x))},
             own.get("segnum"),
             phrase.get("speaker"),
             from_milliseconds(phrase.get("begin-time-offset")),
             from_milliseconds(phrase.get("end-time-offset")),
             line=self.tree.line(phrase),
-            anchor=phrase if anchored else None,
+            anchor=phrase if self._to_copy else None,
         )
 
-    def _word(self, element: Element, anchored: bool) -> Word | None:
-        values = self._items(element, self.systems)
+    def _word(self, element: Element) -> Word | None:
+        values, anchor = self._items(element), element if self._to_copy else None
         if "txt" not in values:
             if mark := values.get("punct"):  # Words in another writing system are exported so too.
-                return Word(
-                    mark, element if anchored else None, is_punctuation=not has_letters(mark)
-                )
-            self._formless += "txt" in self._items(element)
+                return Word(mark, anchor, is_punctuation=not has_letters(mark))
+            self._formless += "txt" in self._items(element, any_system=True)
             return None
-        word, analysis = (
-            Word(values["txt"], element if anchored else None),
-            element.find("morphemes"),
-        )
+        word, analysis = Word(values["txt"], anchor), element.find("morphemes")
         if analysis is None or is_approved(analysis):
             word.tag, word.gloss = values.get("pos"), values.get("gls")
         if analysis is not None and is_approved(analysis):
-            word.morphemes = list(filter(None, (self._morpheme(x, anchored) for x in analysis)))
+            word.morphemes = list(filter(None, map(self._morpheme, analysis)))
         return word
 
-    def _morpheme(self, element: Element, anchored: bool) -> Morpheme | None:
-        values, kind = self._items(element, self.systems), element.get("type", "")
+    def _morpheme(self, element: Element) -> Morpheme | None:
+        values, morph_type = self._items(element), element.get("type", "")
         if "txt" not in values:
             return None
         gloss, tag = values.get("gls"), values.get("msa")
@@ -148,6 +134,6 @@ class FlexTexts(FieldFile):
             values["txt"],
             gloss and values.get("glsPrepend", "") + gloss + values.get("glsAppend", ""),
             _INFLECTION_CLASS.sub("", tag) if tag and tag[-1] == ")" else tag,
-            is_stem="fix" not in kind and "clitic" not in kind,
-            anchor=element if anchored else None,
+            is_stem="fix" not in morph_type and "clitic" not in morph_type,
+            anchor=element if self._to_copy else None,
         )

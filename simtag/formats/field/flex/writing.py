@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 from simtag.formats import joints, xml
-from simtag.formats.columns import NO_GLOSS
+from simtag.formats.columns import GLOSS
 from simtag.formats.document import Morpheme, Sentence
 from simtag.formats.field.analyses import has_letters, is_unknown
 from simtag.formats.field.files import Guesses, checksum
@@ -32,49 +32,42 @@ def _is_unchanged_note(item: Element) -> bool:
     return bool(found and checksum(found[1]) == found[2])
 
 
-class _Writer:
+class _PhraseWriter:
     def __init__(self, file: FlexTexts, guesses: Guesses, as_items: bool) -> None:
         self.tree, self.guesses, self.as_items = file.tree, guesses, as_items
-        self.word_system, self.tags = file.systems.get("word"), guesses.columns.get("tag")
+        self.word_system, self.tags = file.systems.get("word"), guesses.columns.get("tag", [])
+        self.has_glosses = GLOSS in guesses.columns
         # That of the file's own analyses, or else its first that is not the language studied.
-        others = (
-            x.get("lang")
-            for x in self.tree.top.iter("language")
-            if x.get("vernacular") not in ("true", "1")
-        )
+        languages = self.tree.top.iter("language")
+        others = (x.get("lang") for x in languages if x.get("vernacular") not in ("true", "1"))
         self.system = file.systems.get("tag") or file.systems.get("gloss") or next(others, "en")
         self.has_old_items = _GUESS.encode() in self.tree.data
 
     def _added(self, parent: Element, item: str) -> Splice:
         """After the last child, and set off as the first is."""
-        return self.tree.appending(
-            parent, (self.tree.indent(parent[0]) if len(parent) else "") + item
-        )
+        indent = self.tree.indent(parent[0]) if len(parent) else ""
+        return self.tree.appending(parent, indent + item)
+
+    def _guess(self, position: int) -> str:
+        """As in `ti-mika ‘PST-see’ (0.912) v (0.987)`."""
+        guesses, told = self.guesses, []
+        if self.has_glosses and (morphemes := guesses.morphemes(position)):
+            [forms], [glosses] = joints.as_cells(morphemes, joined=True)
+            told.append(f"{forms} ‘{glosses}’{self._confidence('gloss_confidence', position)}")
+        is_wanted = self.tags and not self.as_items and guesses.is_new(position)
+        if is_wanted and not guesses.is_label(position, "tag"):
+            told.append(self.tags[position] + self._confidence("confidence", position))
+        return " ".join(told)
+
+    def _confidence(self, column: str, position: int) -> str:
+        values = self.guesses.columns.get(column)
+        return f" ({values[position]})" if values and values[position] else ""
 
     def _note(self, span: range) -> str:
-        guesses, entries = self.guesses, []
-        for i in (i for i in span if has_letters(guesses.forms[i])):
-            told = []
-            if morphemes := guesses.morphemes(i):
-                told += [
-                    joints.joined_forms(morphemes),
-                    f"‘{joints.joined_glosses(morphemes) or NO_GLOSS}’",
-                ]
-                told += [
-                    f"({x[i]})" for x in [guesses.columns.get("gloss_confidence")] if x and x[i]
-                ]
-            if (
-                self.tags
-                and not self.as_items
-                and guesses.is_new(i)
-                and not guesses.is_label(i, "tag")
-            ):
-                told += [
-                    self.tags[i],
-                    *(f"({x[i]})" for x in [guesses.columns.get("confidence")] if x),
-                ]
-            entries += [f"{guesses.forms[i]} = {' '.join(told)}"] * bool(told)
-        note = " ".join((_OPENING + "; ".join(entries)).split())
+        forms = self.guesses.forms
+        told = ((forms[i], self._guess(i)) for i in span if has_letters(forms[i]))
+        entries = "; ".join([f"{form} = {guess}" for form, guess in told if guess])
+        note = " ".join((_OPENING + entries).split())
         return f"{note} [{checksum(note)}]" if entries else ""
 
     def _tag_item(self, position: int, kind: str) -> str:
@@ -87,27 +80,23 @@ class _Writer:
         return _item(kind, self.system, self.tags[position], _GUESS) if wanted else ""
 
     def _old_words(self, sentence: Sentence, span: range) -> Iterator[Splice]:
-        gone = (
-            {x for x in sentence.anchor.iter("item") if x.get("analysisStatus") == _GUESS}
-            if self.has_old_items
-            else set()
-        )
+        items = sentence.anchor.iter("item") if self.has_old_items else ()
+        gone = {x for x in items if x.get("analysisStatus") == _GUESS}
         for position in span:
             unit = self.guesses.units[position]
             kind = "msa" if isinstance(unit, Morpheme) else "pos"
             if unit and unit.anchor is not None and (item := self._tag_item(position, kind)):
-                is_label = _GUESS not in item
-                for old in (
-                    x for x in unit.anchor if x.get("type") == kind and x.get("lang") == self.system
-                ):
-                    if is_label or not is_approved(old) or is_unknown(xml.text_of(old)):
-                        gone.add(old)
-                guessed = [x for x in unit.anchor.iterfind("morphemes") if not is_approved(x)]
-                gone.update(
-                    guessed if is_label else ()
-                )  # Under a guessed analysis, nothing counts.
+                gone.update(self._in_the_way(unit.anchor, kind, is_label=_GUESS not in item))
                 yield self._added(unit.anchor, item)
         yield from map(self.tree.removing, gone)
+
+    def _in_the_way(self, parent: Element, kind: str, is_label: bool) -> Iterator[Element]:
+        for old in parent:
+            if old.get("type") == kind and old.get("lang") == self.system:
+                if is_label or not is_approved(old) or is_unknown(xml.text_of(old)):
+                    yield old
+            elif is_label and old.tag == "morphemes" and not is_approved(old):
+                yield old  # Beside a guessed analysis, the label would not count.
 
     def _new_words(self, phrase: Element, span: range) -> Iterator[Splice]:
         """For a phrase that had only its text, where there are items to put on its words."""
@@ -136,7 +125,7 @@ class _Writer:
 
 
 def splices(file: FlexTexts, guesses: Guesses, as_items: bool) -> list[Splice]:
-    writer = _Writer(file, guesses, as_items)
+    writer = _PhraseWriter(file, guesses, as_items)
     return [
         splice for sentence, span in guesses.sentences for splice in writer.phrase(sentence, span)
     ]

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, repeat
+from operator import add, sub
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -163,11 +164,13 @@ def parted(lower: Cells, upper: Cells, counts: Counter[str], ruler: Ruler) -> Ce
 
 def aligned(rows: Sequence[Sequence[str]], columns: Sequence[int], ruler: Ruler) -> list[str]:
     """Lines with each cell in its column, or as far left as the widest cell before it allows."""
-    lines, ends, free = [list[str]() for _ in rows], [0] * len(rows), 0
-    for column, *cells in zip(columns, *rows, strict=True):
-        start = max(column, free)
-        for number, cell in enumerate(cells):
-            lines[number].append(" " * (start - ends[number]) + cell)
-            ends[number] = start + (len(cell) if cell.isascii() else ruler.width(cell))
-        free = max(ends) + 1
-    return ["".join(line) for line in lines]
+    widths = [list(map(len if "".join(row).isascii() else ruler.width, row)) for row in rows]
+    starts, free = [], 0
+    for column, widest in zip(columns, map(max, *widths, repeat(0)), strict=True):
+        starts.append(column if column > free else free)
+        free = starts[-1] + widest + 1
+    lines = []
+    for row, own in zip(rows, widths, strict=True):
+        gaps = map(sub, starts, [0, *map(add, starts, own)])
+        lines.append("".join([" " * gap + cell for gap, cell in zip(gaps, row, strict=True)]))
+    return lines

@@ -27,8 +27,9 @@ class _Stack(NamedTuple):
 
 
 def _tags(guesses: Guesses, positions: list[int]) -> Iterator[_Stack]:
+    tags = guesses.columns["tag"]
     for position in positions:
-        tag = "_".join(guesses.columns["tag"][position].split()) or "_"
+        tag = tags[position].replace(" ", "_") or "_"
         signed = _LABEL if guesses.is_label(position, "tag") else checksum(tag)
         yield _Stack(guesses.units[position].anchor, ([tag],), signed)  # type: ignore[union-attr]
 

@@ -20,7 +20,7 @@ def _recognise(source: Source, reading: Reading) -> int:
         return UNLIKE
     if declared_fields(source.head) not in (None, USUAL):
         return UNLIKE
-    body = [line for line in source.lines if not line.startswith("#")]
+    body = [line for line in source.lines[:50] if not line.startswith("#")]
     rows = most(r"\d+([-.]\d+)?(\t[^\t]*){9}", body, 0.4)
     return CERTAIN if rows or re.match(r"\s*# (sent_id|newdoc)\b", source.head) else UNLIKE
 
