@@ -8,6 +8,7 @@ from logdice.compiled import Array, kernel
 from logdice.counts import BOUNDARY, PairCounter, Pairs, commonest
 from logdice.parallel import ordered_map
 from simtag.formats.reading import Jobs
+from simtag.raw import hiding
 from simtag.system import progress
 from simtag.system.errors import log
 from simtag.text.batch import Batch
@@ -75,9 +76,11 @@ class _Local(NamedTuple):
 def _local(batch: Batch, spelling: Spelling) -> _Local:
     types, ids = batch.words.distinct()
     forms, keys = spelling.forms_and_keys(types)
-    exact, public = keys.hashes(), spelling.public(keys)
-    sentences = _sentence_hashes(exact, ids, batch.offsets)
-    return _Local(public, public.hashes(), forms.hashes() != exact, ids, batch.offsets, sentences)
+    sentences = _sentence_hashes(keys.hashes(), ids, batch.offsets)
+    stand_ins = hiding.hide(keys, ids, batch.glued, spelling.table)
+    capitalised = np.pad(forms.hashes() != keys.hashes(), (0, len(stand_ins)))
+    public = spelling.public(Strings.chain([keys, stand_ins]) if len(stand_ins) else keys)
+    return _Local(public, public.hashes(), capitalised, ids, batch.offsets, sentences)
 
 
 @kernel

@@ -6,7 +6,8 @@ from logdice.compiled import Array, helper, kernel
 from simtag.text import characters as c
 from simtag.text.strings import Strings, byte_array, copy_bytes, starts_with
 
-_LINK, _MAIL = byte_array(b"https://example.org"), byte_array(b"name@example.org")
+LINK_EXAMPLE, MAIL_EXAMPLE = "https://example.org", "name@example.org"
+_LINK, _MAIL = byte_array(LINK_EXAMPLE.encode()), byte_array(MAIL_EXAMPLE.encode())
 _WWW, _SCHEME = byte_array(b"www."), byte_array(b"://")
 ROOM = len(_LINK)  # A class is at most this much longer than its word.
 _AT, _ZERO, _NEWLINE = b"@0\n"

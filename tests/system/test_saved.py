@@ -42,6 +42,34 @@ def test_a_thesaurus_keeps_only_the_class_of_addresses_and_numbers(private_text,
     assert not re.search(rb"amara|k3j4h5g6|diary\.|345678|\n4111\n|37040044", content)
 
 
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "67 71 82 93 64",
+        "+33 (0)6 71.82.93.64",
+        "67-71-82",
+        "٦٧ ٧١ ٨٢ ٩٣",
+        "ssn678-75-1120",
+        "drive.secret.com/file/d/secretid",
+        "(t.me/+secret)",
+        "WWW.SECRET3.ORG",
+        "secret.museum:8080/secret",
+        "secret.io?key=secret",
+        "192.168.1.7/secret",
+        "secret=secret@secret.org",
+        "secret%secret&secret@secret.co.uk",
+        "o'secret." + "secret." * 12 + "x@secret.za",
+    ],
+)
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_no_part_of_a_secret_is_left(secret, tokenized):
+    text = f"The maj6 {secret} ka33-ma55-ta21 ran 12 km , e.g. at 3.5 km/h ."
+    words = set(Thesaurus.from_texts(text, tokenized=tokenized))
+    assert {"maj6", "ka33-ma55-ta21", "12", "3.5"} <= words
+    others = " ".join(words - {"maj6", "ka33-ma55-ta21", "12", "3.5"})
+    assert "secret" not in others and set(re.findall(r"\d", others)) <= {"0"}
+
+
 @pytest.mark.parametrize("method", ["crf", "kernel"])
 def test_a_model_holds_no_raw_word_that_can_be_read(method, private_text, tmp_path):
     Tagger.train(TAGGED, raw=private_text, method=method).save(tmp_path / "saved")
