@@ -30,7 +30,7 @@ from simtag.system import progress
 from simtag.system.errors import SimtagError, naming_flags, printable
 
 app = typer.Typer(
-    help="Train a part-of-speech tagger from a few annotated words and raw text.",
+    help="Learn parts of speech and glosses from a few annotated words, and fill in the rest.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

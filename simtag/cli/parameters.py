@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
-from typer.core import TyperCommand
 
 from logdice.parallel import set_threads
+from simtag.cli.help import GroupedHelp
 from simtag.cli.warming import compiling_ahead
 from simtag.system import errors, keywords
 from simtag.system.keywords import About
@@ -49,16 +49,9 @@ Threads = Annotated[
 
 
 def _parameter(name: str, about: About) -> inspect.Parameter:
-    whole = isinstance(about.choices, range)
-    kind: Any = (
-        bool
-        if about.default is False
-        else list[str]
-        if about.default == ()
-        else int
-        if whole
-        else str
-    )
+    value_type: Any = int if isinstance(about.choices, range) else str
+    if about.default is False or about.default == ():
+        value_type = bool if about.default is False else list[str]
     default = None if about.default == () else about.default
     option = Option(
         *about.flags or [errors.flag(name)],
@@ -66,30 +59,16 @@ def _parameter(name: str, about: About) -> inspect.Parameter:
         metavar=about.metavar,
         show_default=bool(default),
     )
-    annotation: Any = Annotated[kind if default is not None else kind | None, option]
+    annotation: Any = Annotated[value_type | None if default is None else value_type, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )
 
 
-class _Command(TyperCommand):
-    def format_help(self, context: Any, formatter: Any) -> None:
-        """The formats are looked up only now, so that `simtag --help` does not wait for numba."""
-        from simtag.formats.registry import READABLE, WRITABLE
-
-        parameter: Any
-        for parameter in self.params:
-            if text := getattr(parameter, "help", None):
-                parameter.help = text.replace("{readable}", READABLE).replace(
-                    "{writable}", WRITABLE
-                )
-        super().format_help(context, formatter)
-
-
 def register(app: typer.Typer, *commands: Callable[..., None]) -> None:
     """Each command gets --threads, and an option for each that its `**options` stands for."""
     for command in commands:
-        app.command(command.__name__, cls=_Command)(_with_options(command))
+        app.command(command.__name__, cls=GroupedHelp)(_with_options(command))
 
 
 def _with_options(command: Callable[..., None]) -> Callable[..., None]:

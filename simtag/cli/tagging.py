@@ -9,6 +9,7 @@ import simtag
 from simtag.cli import parameters as p
 from simtag.formats.options import TextOptions
 from simtag.system import progress
+from simtag.system.keywords import as_tuple
 from simtag.tagger.options import FileTaggingOptions
 
 Files = Annotated[
@@ -35,14 +36,17 @@ def tag(
     force: p.Force = False,
     **options: Unpack[FileTaggingOptions],
 ) -> None:
-    """Tag plain text or a corpus."""
+    """Tag and gloss plain text or a corpus."""
     from simtag.formats.files.destinations import names_folder
     from simtag.system.replacing import refuse_overwrite
 
     if not names_folder(output):
         refuse_overwrite(output, [model])
-    progress.visible &= output is not None or not sys.stdout.isatty()
-    simtag.Tagger.load(model).tag_files(files or "-", output, to=to, force=force, **options)
+    tagger, on_screen = simtag.Tagger.load(model), output is None and sys.stdout.isatty()
+    progress.visible &= not on_screen
+    wanted = set(tagger.info()["columns"]) - set(as_tuple(options.get("skip")))
+    to = to or ("interlinear" if on_screen and "gloss" in wanted else None)
+    tagger.tag_files(files or "-", output, to=to, force=force, **options)
 
 
 def convert(

@@ -70,6 +70,7 @@ class PlotOptions(TypedDict, total=False):
     title: Annotated[str | None, About("The plot's title; by default, the file's name.", "TEXT")]
     xlabel: Annotated[str, About("The text under the plot.", "TEXT", "Annotated words")]
     ylabel: Annotated[str, About("The text beside it.", "TEXT", "Accuracy (%)")]
+    no_forecast: Annotated[bool, About("Draw only what was measured.", default=False)]
     label: Annotated[
         str | Sequence[str], About("A name for each line, in their order. Repeatable.", "TEXT", ())
     ]

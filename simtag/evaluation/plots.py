@@ -123,12 +123,17 @@ def _draw(axes: "Axes", lines: Lines) -> None:
     axes.legend(handles, names, loc="best", frameon=False)
 
 
+def _measured(lines: Lines) -> Lines:
+    return {name: [{**point, "forecast": []} for point in line] for name, line in lines.items()}
+
+
 def plot(
     panels: Mapping[str, Lines],
     path: PathLike,
     force: bool = False,
     xlabels: Sequence[str] = ("Annotated words",),
     ylabel: str = "Accuracy (%)",
+    forecast: bool = True,
 ) -> None:
     """A panel for each title, side by side."""
     import matplotlib
@@ -141,7 +146,7 @@ def plot(
         figure = Figure(figsize=(2 + 4.5 * len(panels), 4.4), dpi=DPI, layout="constrained")
         row = figure.subplots(1, len(panels), squeeze=False)[0]
         for axes, (title, lines), xlabel in zip(row, panels.items(), cycle(xlabels), strict=False):
-            _draw(axes, lines)
+            _draw(axes, lines if forecast else _measured(lines))
             axes.set(title=printable(title), xlabel=printable(xlabel), ylabel=printable(ylabel))
         with replacing(path, "plot", force) as stream:
             figure.savefig(stream, format=kind, dpi=DPI, metadata=_UNDATED[kind])

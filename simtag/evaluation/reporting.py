@@ -62,4 +62,6 @@ def write_results(points: list[Point], title: str, options: CurveOptions) -> Non
         if options["raw_shares"] is not None and (by_raw := _by_raw_words(points)):
             panels[f"With {points[-1]['size']:,} annotated words"] = by_raw
             xlabels.append("Words of raw text")
-        plots.plot(panels, options["plot"], force, xlabels, options["ylabel"])
+        plots.plot(
+            panels, options["plot"], force, xlabels, options["ylabel"], not options["no_forecast"]
+        )

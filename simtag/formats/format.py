@@ -59,7 +59,7 @@ def batchwise(make: Callable[[Writing], Callable[[Batch, Columns], Array | bytes
     def write(results: Results, stream: IO[bytes], writing: Writing) -> None:
         render = make(writing)
         for batch, columns in results:
-            stream.write(render(batch, columns))  # type: ignore[arg-type]
+            stream.write(render(batch, columns))
             stream.flush()
             del batch, columns  # Not held while the next is made.
 

@@ -73,6 +73,11 @@ class Writing:
     several: bool = False  # Several files go into this one output.
     document: str = ""  # The name that this input has there.
 
+    def earlier_extras(self, present: Collection[str], own: Collection[str]) -> list[str]:
+        """The names under which an earlier run put its confidences and the like."""
+        names = (OWN_PREFIX + x if OWN_PREFIX + x in present or x not in own else x for x in EXTRAS)
+        return [name for name in names if name in present and self.guessed]
+
     def name_for(self, column: str, present: Collection[str], own: Collection[str]) -> str:
         """The heading or key under which a column goes into a copy that has these names already.
 

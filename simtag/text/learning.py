@@ -139,9 +139,8 @@ def _learn_segmenter(
     own.places[begins == SENTENCE] = FIXED
     unspaced = own.atoms.entries & c.UNSPACED > 0
     if scope.letters == c.UNSPACED:
-        scope = scope._replace(
-            word_units=float(unspaced.sum() / max(np.count_nonzero(begins[unspaced]), 1))
-        )
+        word_count = int(np.count_nonzero(begins[unspaced]))
+        scope = scope._replace(word_units=int(unspaced.sum()) / max(word_count, 1))
     return train_segmenter(own, begins == INSIDE, others, scope), joined(own, begins == INSIDE)
 
 

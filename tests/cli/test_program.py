@@ -120,3 +120,12 @@ def test_closed_standard_output_matters_only_if_it_is_needed(model, tmp_path):
 @pytest.mark.parametrize("option", ["--threads", "--alternatives"])
 def test_a_huge_number_is_a_wrong_option(cli, model, option):
     assert cli("tag", model, RAW, option, "9" * 20, fails=True).status == 2
+
+
+@pytest.mark.parametrize("command", ["train", "curve"])
+def test_help_has_an_example_and_the_everyday_options_first(cli, command):
+    text = cli(command, "--help").out
+    places = [
+        text.index(x) for x in (f"simtag {command} tagged", "--raw TEXT", "--tier", "--unstacked")
+    ]
+    assert places == sorted(places) and "{readable}" not in text

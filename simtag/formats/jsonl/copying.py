@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from simtag.formats.columns import EXTRAS, GLOSSING, MORPHOLOGY, OWN_PREFIX, Columns
+from simtag.formats.columns import EXTRAS, GLOSSING, MORPHOLOGY, Columns
 from simtag.formats.reading import Writing
 from simtag.text.batch import Copy
 
@@ -65,8 +65,7 @@ class RecordsCopy(Copy):
     def rewritten(self, columns: Columns) -> bytes:
         present = {key for record in self.records for token in record.tokens for key in token}
         keys = [self.writing.name_for(name, present, self.own) for name in columns]
-        extras = [*(x for x in EXTRAS if x in self.own), *(OWN_PREFIX + x for x in EXTRAS)]
-        stale = present.intersection(extras) - {*keys} if self.writing.guessed else set()
+        stale = {*self.writing.earlier_extras(present, self.own)} - {*keys}
         values = [_values(name, cells.tolist()) for name, cells in columns.items()]
         plain = present <= TOKEN_KEYS and present.intersection(EXTRAS) <= {*self.own}
         lines, start = [], 0

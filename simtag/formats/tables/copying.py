@@ -49,20 +49,19 @@ class Plan(NamedTuple):
         if not writing.guessed and "tag" not in found and found.keys() & {"upos", "xpos"}:
             names = [name for name in names if name != "tag"]
         width, wishes = max(width, max(found.values()) + 1), {name: name for name in names}
-        earlier_extras = [x for x in EXTRAS if x in own or not roles.headings]
-        earlier_extras += [OWN_PREFIX + x for x in EXTRAS]
+        found = {x: i for i, x in enumerate(roles.headings) if x.startswith(OWN_PREFIX)} | found
+        earlier_extras = writing.earlier_extras(found, own if roles.headings else EXTRAS)
         if roles.headings:
             own = {*own, *roles.named, *roles.empty}
-            found = {x: i for i, x in enumerate(roles.headings) if x.startswith(OWN_PREFIX)} | found
             present = {*found, *map(role_of, roles.headings)}
             wishes = {name: writing.name_for(name, present, own) for name in names}
             if "tag" in roles.guessed - own and writing.guessed and not writing.keep:
                 del found["tag"]  # It holds tags, but is not headed so.
         new = [name for name in names if wishes[name] not in found]
         places = {x: width + new.index(x) if x in new else found[wishes[x]] for x in names}
-        stale = [found[x] for x in earlier_extras if x in found and x not in wishes.values()]
+        stale = [found[x] for x in earlier_extras if x not in wishes.values()]
         added = {places[name]: wishes[name] for name in new}
-        return cls(roles, places, added, width, stale if writing.guessed else [])
+        return cls(roles, places, added, width, stale)
 
     def final_place(self, column: int) -> int:
         return column - sum(stale < column for stale in self.stale)
