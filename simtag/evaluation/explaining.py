@@ -54,7 +54,7 @@ def similar_words(model: Model, slots: Array) -> list[dict[str, Any]]:
             "similar_by": "context" if contextual else "spelling",
             "similar": [
                 {
-                    "word": keys.words.at(n),
+                    "word": lexicon.typed_key(n),
                     "tag": tags[keys.counts[n].argmax()],
                     "score": float(score),
                 }

@@ -53,7 +53,7 @@ class TagCounts:
         """Of words with the same hash, the first stands for all."""
         self.index = Index(room=len(words))
         merged, firsts = self.index.add(hashes)
-        self.words, (numbers, tags, counts) = words[firsts], entries
+        self.firsts, self.words, (numbers, tags, counts) = firsts, words[firsts], entries
         cells, known = merged[numbers].astype(np.int64) * size + tags, merged[numbers] >= 0
         sums = np.bincount(cells[known], counts[known], (len(firsts) + 1) * size)
         self.counts = sums.astype(np.float32).reshape(-1, size)
@@ -79,13 +79,11 @@ class Lexicon:
     ):
         require(size in range(1, 2**15))
         self.spelling, self.size, self.habits = spelling, size, Habits(int(habits[0]), habits[1])
-        self._forms, self._entries = (
-            forms,
-            (
-                checked(numbers, np.int32, (None,), 0, len(forms)),
-                checked(tags, np.int16, numbers.shape, 0, size),
-                checked(counts, np.float32, numbers.shape, 0),
-            ),
+        self._typed = forms  # Of those that are spelled the same, one stands for all.
+        self._entries = (
+            checked(numbers, np.int32, (None,), 0, len(forms)),
+            checked(tags, np.int16, numbers.shape, 0, size),
+            checked(counts, np.float32, numbers.shape, 0),
         )
 
     @classmethod
@@ -107,14 +105,27 @@ class Lexicon:
         pairs, which = np.unique(numbers * size + labels[labelled], return_inverse=True)
         entries = (pairs // size).astype(np.int32), (pairs % size).astype(np.int16)
         counts = np.bincount(which, weights[labelled]).astype(np.float32)
-        return cls(spelling, normal[firsts[used]], *entries, counts, size, habits)
+        return cls(spelling, types[firsts[used]], *entries, counts, size, habits)
 
     def entries(self) -> tuple[Strings, Array]:
         """Every different pair of form and tag."""
-        return self._forms[self._entries[0]], self._entries[1]
+        return self._typed[self._entries[0]], self._entries[1]
 
     def state(self) -> list[object]:
-        return [self._forms, *self._entries, self.size, self.habits]
+        return [self._typed, *self._entries, self.size, self.habits]
+
+    @cached_property
+    def _forms(self) -> Strings:
+        return self.spelling.forms_and_keys(self._typed)[0]
+
+    def as_typed(self, forms: Strings) -> Strings:
+        """For words in their normal spelling: as the annotation has them."""
+        rows = self.forms.index.find(forms.hashes())
+        return forms.replaced(rows >= 0, self._typed[self.forms.firsts[rows[rows >= 0]]])
+
+    def typed_key(self, number: int) -> str:
+        """One of `keys`, with the letters that the annotation has."""
+        return self._typed.at(self.keys.firsts[number]).lower()
 
     @cached_property
     def slots(self) -> Array:

@@ -14,7 +14,7 @@ def export_lexicon(
     columns = {"word": forms, "tag": model.names[tags]}
     if morphology:
         forms, tags, analyses, lemmas = morphology.entries
-        columns = {"word": forms, "tag": model.names[tags]}
+        columns = {"word": model.lexicon.as_typed(forms), "tag": model.names[tags]}
         if morphology.lemmatizer:
             columns["lemma"] = lemmas
         for name, values in morphology.analyser.values.items() if morphology.analyser else ():

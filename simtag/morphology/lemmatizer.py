@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
+from operator import eq
 
 import numpy as np
 
@@ -174,7 +176,27 @@ class Lemmatizer:
         )
         scores = np.where(candidates.lengths > 0, scores + np.log(shares), -np.inf)
         best = _best_of_each(owners, scores, len(words))
-        return candidates[best], sources[best]
+        return self._respelled(candidates[best], forms, words), sources[best]
+
+    @cached_property
+    def _usual_letters(self) -> dict[int, str]:
+        """Where the annotation's lemmas prefer a variant, as Arabic ones do their own kaf."""
+        data = self.entries.lemmas.joined()
+        text, same = data.tobytes().decode(), self.spelling.replacements
+        variants = sorted(self.spelling.replaced_in(data), key=text.count)
+        single = (x for x in variants if len(same[x]) == 1)
+        return {ord(same[x]): x for x in single if text.count(x) > text.count(same[x])}
+
+    def _respelled(self, lemmas: Strings, forms: Strings, typed: Strings) -> Strings:
+        """Edits work on the normal `forms`, whose letters the user may never have typed."""
+
+        def respelled(lemma: str, form: str, word: str) -> str:
+            kept = sum(takewhile(bool, map(eq, lemma, form))) if len(form) == len(word) else 0
+            return word[:kept] + lemma[kept:].translate(self._usual_letters)
+
+        if not self._usual_letters:
+            return lemmas
+        return Strings.of(list(map(respelled, lemmas.tolist(), forms.tolist(), typed.tolist())))
 
     def _plausibility(
         self, lemmas: Array, forms: Array, owners: Array, tags: Array

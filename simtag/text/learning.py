@@ -35,6 +35,7 @@ RUN_TOGETHER_SHARE = 0.1  # The same in other scripts, where a few clitics touch
 # A hyphen or apostrophe that is a token between words so many times, and so many times more for
 # each word that holds one, probably had no spaces around it.
 MIN_SPLIT, SPLIT_PER_WHOLE = 3, 5
+LETTER_SHARE = 0.25  # Of the uses of an apostrophe at a word's end; see `_likely_glued`.
 # Sentences shorter or longer than this on average are lists, not running text.
 SENTENCE_WORDS = (3, 100)
 
@@ -61,8 +62,11 @@ def _likely_glued(tokens: Strings) -> Array:
     # Where the apostrophe is mostly a letter, a single one is shown apart.
     clitic, elided = matching(_CLITIC), matching(_ELIDED)
     within = matching(_INNER).sum()
-    for kind in (clitic, elided):
-        kind[np.flatnonzero(kind)[int(kind.sum() > within) :: 2]] = False
+    # An elided word never ends a phrase, and few of the others have an apostrophe inside.
+    if within + np.count_nonzero(elided[:-1] & ~word[1:]) > LETTER_SHARE * elided.sum():
+        elided &= ~matching(_APOSTROPHIC)
+    for shown in (clitic, elided):
+        shown[np.flatnonzero(shown)[int(shown.sum() > within) :: 2]] = False
     glued = matching(_LEANS_RIGHT)
     glued[:-1] |= matching(_LEANS_LEFT)[1:] | elided[:-1] & word[1:] | word[:-1] & clitic[1:]
     for symbol, inside in (("-", _HYPHENATED), ("'", _APOSTROPHIC)):

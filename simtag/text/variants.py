@@ -28,24 +28,26 @@ _PRESENTATION = ((0x132, 0x134), (0x17F, 0x180), (0x1C4, 0x1CD), (0xFB00, 0xFD3E
 _FULL_WIDTH = (0xFF10, 0xFF1A), (0xFF21, 0xFF3B), (0xFF41, 0xFF5B)
 
 # Only a word that is otherwise unknown is matched by these: small letters that look alike, or
-# whose capitals do. Hyphens and joiners count for nothing.
+# whose capitals do, also under a mark, as ç and ҫ. Hyphens and joiners count for nothing.
 _ALIKE = {
     "": "-\u200c\u200d\u180e\ufe0f",
     "'": _SAME["'"] + '`"\u05f4',
     "a": "аα",
     "b": "в",
-    "c": "с",
+    "c": "сҫ",
     "e": "е",
-    "h": "н",
+    "h": "нһ",
     "i": "ıіӏι",
     "j": "ј",
-    "k": "кκ",
+    "k": "кκқ",
     "m": "м",
     "o": "оο",
     "p": "рρ",
+    "q": "ԛ",
     "s": "ѕ",
     "t": "тτ",
     "v": "ν",
+    "w": "ԝ",
     "x": "хχ",
     "y": "у",
     "ɛ": "εԑ",
@@ -55,6 +57,9 @@ _ALIKE = {
     "ɖ": "ðđ",
     "ə": "әǝ",
     "æ": "ӕ",
+    "ɵ": "ө",
+    "ħ": "ћ",
+    "ʒ": "ӡ",
     "σ": "ς",
     "\u06cc": "\u064a\u0649\u06d2",
     "\u06a9": "\u0643\u06aa",

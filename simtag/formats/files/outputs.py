@@ -63,8 +63,10 @@ class _Fingerprinting(io.RawIOBase):
         return self._stream.write(data)
 
     def flush(self) -> None:
-        if not self._stream.closed:
-            self._stream.flush()
+        self._stream.flush()
+
+    def close(self) -> None:
+        """The stream is its owner's to close."""
 
 
 def _one_at_a_time(target: str) -> AbstractContextManager[Any]:

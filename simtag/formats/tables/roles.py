@@ -176,7 +176,7 @@ def _from_values(
 
 
 def _words_or_text(table: list[Column], free: list[int], headings: list[str]) -> dict[str, int]:
-    used = [i for i in free if table[i].values] or free[:1]
+    used = [i for i in free if any(table[i].cells)] or free[:1]
     prose = [i for i in used if table[i].is_text()]
     prose.sort(key=lambda i: any(map(role_of, headings[i : i + 1])))
     if prose and not any(table[i].is_usual_tags() for i in used if i not in prose):
