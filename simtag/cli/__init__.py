@@ -9,9 +9,8 @@ import signal
 import sys
 import threading
 from contextlib import suppress
-from typing import Annotated
 
-import typer
+import click
 
 from logdice import parallel
 from simtag import __version__
@@ -20,47 +19,28 @@ from simtag.cli import (
     describing,
     explaining,
     measuring,
-    parameters,
     suggesting,
     tagging,
     thesauri,
     training,
 )
+from simtag.cli.commands import group
 from simtag.system import progress
 from simtag.system.errors import SimtagError, naming_flags, printable
 
-app = typer.Typer(
-    help="Learn parts of speech and glosses from a few annotated words, and fill in the rest.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+app = group(
+    "simtag",
+    "Learn parts of speech and glosses from a few annotated words, and fill in the rest.",
+    training.train,
+    *tagging.COMMANDS,
+    *(measuring.eval, measuring.curve, measuring.compare),
+    *(explaining.explain, describing.info),
+    *(suggesting.suggest, suggesting.check, annotating.annotate),
+    group("thesaurus", "Build and look into a thesaurus of similar words.", *thesauri.COMMANDS),
 )
-parameters.register(app, training.train, *tagging.COMMANDS)
-parameters.register(app, measuring.eval, measuring.curve, measuring.compare)
-parameters.register(app, explaining.explain, describing.info)
-parameters.register(app, suggesting.suggest, suggesting.check, annotating.annotate)
-app.add_typer(thesauri.app, name="thesaurus")
-
+click.version_option(__version__, message="%(prog)s %(version)s", help="Show the version.")(app)
 
 _signals: list[int] = []  # Those that have asked the program to stop.
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"simtag {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    pass
 
 
 def _fail(message: str) -> int:
@@ -74,14 +54,17 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         try:
             with naming_flags():
-                app(arguments, prog_name="simtag")
+                app(arguments, prog_name="simtag", standalone_mode=False)
         finally:
             sys.stdout.flush()
-    except SystemExit as stop:
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except SystemExit as stop:  # That is how click reports a closed pipe.
         return stop.code if isinstance(stop.code, int) else 0
     except SimtagError as error:
         return _fail(str(error))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, click.Abort):
         return 128 + signal.SIGINT
     except BrokenPipeError:
         return 141

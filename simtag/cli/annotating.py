@@ -4,10 +4,9 @@ import sys
 from threading import Thread
 from typing import Annotated, Unpack
 
-from typer import Option
-
 from simtag.annotation.options import SuggestingOptions
 from simtag.cli import parameters as p
+from simtag.cli.commands import Option
 from simtag.system import progress
 from simtag.system.errors import log
 

@@ -1,8 +1,6 @@
 """A command's --help: an example, and then its options in groups, the everyday ones first."""
 
-from typing import Any
-
-from typer.core import TyperCommand
+import click
 
 from simtag.evaluation.options import PlotOptions
 from simtag.formats.options import TextOptions
@@ -27,31 +25,26 @@ _EXAMPLES = {
 _FEW_OPTIONS = 8  # These need no groups.
 
 
-class GroupedHelp(TyperCommand):
-    def format_options(self, ctx: Any, formatter: Any) -> None:
+class GroupedHelp(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         # The formats are looked up only now, so that `simtag --help` does not wait for numba.
         from simtag.formats.registry import READABLE, WRITABLE
 
         if self.name in _EXAMPLES:
             with formatter.section("Example"):
                 formatter.write_text(f"simtag {self.name} {_EXAMPLES[self.name]}")
-        groups: dict[str, list[tuple[str, str]]] = {
-            x: [] for x in ("Arguments", _EVERYDAY, *_GROUPS)
-        }
-        parameters = self.get_params(ctx)
-        for parameter in parameters:
-            if record := parameter.get_help_record(ctx):
-                names = record[0].partition(" <")[0]  # Less its type in Python.
+        options = [x for x in self.get_params(ctx) if isinstance(x, click.Option)]
+        groups: dict[str, list[tuple[str, str]]] = {title: [] for title in (_EVERYDAY, *_GROUPS)}
+        for option in options:
+            if record := option.get_help_record(ctx):
                 text = record[1].replace("{readable}", READABLE).replace("{writable}", WRITABLE)
-                groups[_group_of(parameter, len(parameters))].append((names, text))
+                title = _group_of(option) if len(options) > _FEW_OPTIONS else _EVERYDAY
+                groups[title].append((record[0], text))
         for title, rows in groups.items():
             if rows:
                 with formatter.section(title):
                     formatter.write_dl(rows)
 
 
-def _group_of(parameter: Any, count: int) -> str:
-    if parameter.param_type_name == "argument":
-        return "Arguments"
-    titles = (title for title, names in _GROUPS.items() if parameter.name in names)
-    return next(titles, _EVERYDAY) if count > _FEW_OPTIONS else _EVERYDAY
+def _group_of(option: click.Option) -> str:
+    return next((title for title, names in _GROUPS.items() if option.name in names), _EVERYDAY)

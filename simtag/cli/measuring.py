@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Unpack
 
-from typer import Option
-
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
+from simtag.cli.commands import Option
 from simtag.evaluation.options import CurveOptions
 from simtag.formats.options import ReadingOptions
 

@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
-from typer import Option
-
+from simtag.cli.commands import Option
 from simtag.system.errors import json_printable, printable
 
 TableFile = Annotated[

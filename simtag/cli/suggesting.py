@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Unpack
 
-from typer import Option
-
 import simtag
 from simtag.annotation.options import CheckingOptions, SuggestingOptions
 from simtag.cli import parameters as p
 from simtag.cli import printing
+from simtag.cli.commands import Option
 from simtag.system.errors import log
 
 

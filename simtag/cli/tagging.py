@@ -3,10 +3,9 @@
 import sys
 from typing import Annotated, Unpack
 
-from typer import Option
-
 import simtag
 from simtag.cli import parameters as p
+from simtag.cli.commands import Option
 from simtag.formats.options import TextOptions
 from simtag.system import progress
 from simtag.system.keywords import as_tuple
@@ -22,10 +21,9 @@ Output = Annotated[
         "--output",
         metavar="FILE|DIR/",
         help="The file to write, or a folder for one output for each input.",
-        show_default=False,
     ),
 ]
-To = Annotated[str | None, Option(metavar="FORMAT", help="One of {writable}.", show_default=False)]
+To = Annotated[str | None, Option(metavar="FORMAT", help="One of {writable}.")]
 
 
 def tag(

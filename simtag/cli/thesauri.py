@@ -4,39 +4,33 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, NamedTuple, Unpack
 
-import typer
-
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
+from simtag.cli.commands import Option
 from simtag.formats.options import TextOptions
 from simtag.raw.options import MIN_TOGETHER, NeighbourOptions
 from simtag.system.errors import SimtagError, log, notices_once
 
-app = typer.Typer(
-    help="Build and look into a thesaurus of words with like contexts.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
 File = Annotated[str, p.path("FILE", "A thesaurus.")]
 Words = Annotated[list[str], p.path("WORD...", "Words to look up.")]
 Word = Annotated[str, p.path("WORD", "A word to look up.")]
-Count = Annotated[int, typer.Option("-n", min=1, metavar="N", help="The length of each list.")]
+Count = Annotated[int, Option("-n", min=1, metavar="N", help="The length of each list.")]
 Model = Annotated[
-    str | None, typer.Option(metavar="FILE", help="A tagger, to give words their usual tags.")
+    str | None, Option(metavar="FILE", help="A tagger, to give words their usual tags.")
 ]
 
 
 def build(
     text: Annotated[list[str], p.path("TEXT...", "Files, folders or -, compressed or not.")],
     output: p.Output,
-    min_count: Annotated[int, typer.Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
+    min_count: Annotated[int, Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
     keep_repeats: Annotated[
         bool, p.flag("--keep-repeats", "Count every copy of a sentence.")
     ] = False,
     like: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Cut and spell words as this model or annotation does."),
+        Option(metavar="FILE", help="Cut and spell words as this model or annotation does."),
     ] = None,
     force: p.Force = False,
     **options: Unpack[TextOptions],
@@ -190,7 +184,7 @@ def collocates(
     words: Words,
     n: Count = 10,
     min_count: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Leave out pairs seen less often.")
+        int, Option(min=1, metavar="N", help="Leave out pairs seen less often.")
     ] = MIN_TOGETHER,
     as_json: p.Json = False,
     output: printing.TableFile = None,
@@ -211,9 +205,7 @@ def words(
     pattern: Annotated[
         str, p.path("[PATTERN]", "In quotation marks: * is any letters, ? is one, [ab] is a or b.")
     ] = "*",
-    n: Annotated[
-        int | None, typer.Option("-n", min=1, metavar="N", help="Only the commonest N.")
-    ] = None,
+    n: Annotated[int | None, Option("-n", min=1, metavar="N", help="Only the commonest N.")] = None,
     regex: Annotated[bool, p.flag("--regex", "The pattern is a regular expression.")] = False,
     as_json: p.Json = False,
     output: printing.TableFile = None,
@@ -251,4 +243,4 @@ def export(
     log.info("Wrote %s: %s of %s words%s.", output, f"{done:,}", f"{len(thesaurus):,}", hint)
 
 
-p.register(app, build, similar, compare, collocates, words, export)
+COMMANDS = build, similar, compare, collocates, words, export

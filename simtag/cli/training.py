@@ -13,7 +13,7 @@ _COLUMNS = {"gloss": "morphemes and their glosses", "lemma": "lemmas", "feats": 
 def train(
     output: p.Output,
     annotated: Annotated[
-        list[str] | None, p.path("ANNOTATED...", "Files or folders of tagged or glossed words.")
+        list[str] | None, p.path("[ANNOTATED]...", "Files or folders of tagged or glossed words.")
     ] = None,
     force: p.Force = False,
     **options: Unpack[TrainingOptions],
