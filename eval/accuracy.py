@@ -66,7 +66,10 @@ def means(corpora: Path, taggers: list[str]) -> dict[str, dict[str, float | None
     cases.sort(key=lambda case: case[1])  # A worker keeps one thesaurus at a time.
     jobs = (partial(measure, tagger, corpora / name, size) for tagger, name, size in cases)
     results = dict(zip(cases, ours.on_all_cores(jobs), strict=True))
-    figures = report.published("accuracy.md", "means")
+    figures = {
+        label: {tagger: float(cell) if cell else None for tagger, cell in row.items()}
+        for label, row in report.published("accuracy.md", "means").items()
+    }
     for label, (group, size) in ROWS.items():
         for tagger in taggers:
             values = [results[tagger, name, size] for name in group]

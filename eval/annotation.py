@@ -111,7 +111,7 @@ def cost(corpora: Path) -> None:
         tagger.save(path := protocol.cache_path("related.model"))
         rows.append([name, min(training), 1000 * min(tagging), path.stat().st_size // 1000])
     header = ["", "Training, s", "Tagging 113k words, ms", "Model, kB"]
-    report.publish("related.md", "cost", report.table(header, rows))
+    report.publish("speed.md", "related", report.table(header, rows))
 
 
 def checking(corpora: Path) -> None:

@@ -8,7 +8,6 @@ import lzma
 import os
 import unicodedata
 import warnings
-from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,7 +16,7 @@ import regex
 from scipy.cluster.vq import kmeans2
 
 from eval import protocol
-from eval.peers import TagSentences, crfsuite, crfsuite_features
+from eval.peers import TagSentences, crfsuite, crfsuite_features, word2vec
 from eval.protocol import Tagged
 
 DIMENSIONS = 50
@@ -28,22 +27,14 @@ SCALE = 2  # Of a word's own vector. Its neighbours' vectors did not help; their
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}]+(?:['’-][\p{L}\p{M}\p{N}]+)*|\S")
 
 
-def _word2vec(sentences: list[list[str]], words: list[str]) -> np.ndarray:
-    from gensim.models import Word2Vec
-
-    epochs = int(np.clip(TRAINING_TOKENS // sum(map(len, sentences)), 1, 10))
-    settings = {"window": 1, "sg": 1, "min_count": MIN_COUNT, "workers": 1, "seed": 0}
-    vectors = Word2Vec(sentences, vector_size=DIMENSIONS, epochs=epochs, **settings).wv[words]
-    return vectors - vectors.mean(0)
-
-
 def _learn(folder: Path) -> dict[str, np.ndarray]:
     text = lzma.decompress((folder / "raw.txt.xz").read_bytes()).decode()
     lines = unicodedata.normalize("NFC", text).lower().split("\n")
     sentences = [_TOKEN.findall(line) for line in lines]
-    counts = Counter(word for sentence in sentences for word in sentence)
-    words = [word for word, count in counts.most_common() if count >= MIN_COUNT]
-    vectors = _word2vec(sentences, words)
+    epochs = int(np.clip(TRAINING_TOKENS // sum(map(len, sentences)), 1, 10))
+    settings = {"window": 1, "sg": 1, "min_count": MIN_COUNT, "workers": 1, "seed": 0}
+    words, vectors, _ = word2vec(sentences, vector_size=DIMENSIONS, epochs=epochs, **settings)
+    vectors -= vectors.mean(0)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     with warnings.catch_warnings(action="ignore"):  # Of empty clusters.
         clusters = [

@@ -63,18 +63,18 @@ def main() -> None:
         {k: mean(results[n][side][k] for n in CORPORA if k in results[n][side]) for k in keys}
         for side in (0, 1)
     ]
-    rows = [
-        [
-            name,
-            *(
-                " / ".join(f"{side[k]:.{1 + (k == 'tagging')}f}" for side in sides if k in side)
-                for k in keys
-            ),
+
+    def table(columns: dict[str, str], digits: int) -> str:
+        rows = [
+            [name, *(" / ".join(f"{x[k]:.{digits}f}" for x in sides if k in x) for k in columns)]
+            for name, sides in results.items()
         ]
-        for name, sides in results.items()
-    ]
-    header = ["simtag / UDPipe", "Lemma", "UPOS", "XPOS", "FEATS", "Training, s", "Tagging, s"]
-    report.publish("morphology.md", "udpipe", report.table(header, rows))
+        return report.table(["simtag / UDPipe", *columns.values()], rows)
+
+    accuracies = {"lemma": "Lemma", "upos": "UPOS", "xpos": "XPOS", "feats": "FEATS"}
+    report.publish("morphology.md", "udpipe", table(accuracies, 1))
+    times = {"training": "Training, s", "tagging": "Tagging, s"}
+    report.publish("speed.md", "morphology", table(times, 2))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,17 @@
 
 import hashlib
 import inspect
+import json
 import random
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from eval import protocol
 from eval.protocol import Tagged
@@ -110,12 +115,31 @@ def udpipe(train: Tagged) -> TagSentences:
     return tag
 
 
-def rustling(train: Tagged) -> TagSentences:
+def rustling(train: Tagged) -> Any:
     from rustling.perceptron_pos_tagger import AveragedPerceptron
 
     tagger = AveragedPerceptron(random_seed=0)
     tagger.fit(protocol.words_of(train), [[tag for _, tag in sentence] for sentence in train])
-    return tagger.predict
+    return tagger
+
+
+def word2vec(sentences: list[list[str]], **settings: object) -> tuple[list[str], np.ndarray, float]:
+    """gensim's words, commonest first, their vectors, and the seconds that its training took."""
+    with tempfile.TemporaryDirectory() as folder:
+        text, output = Path(folder, "text"), Path(folder, "vectors.npz")
+        text.write_text("\n".join(map(" ".join, sentences)), "utf-8")
+        run = [
+            sys.executable,
+            "-m",
+            "uv",
+            "run",
+            "-q",
+            "--script",
+            protocol.ROOT / "eval/word2vec.py",
+        ]
+        subprocess.run([*run, text, json.dumps(settings), output], check=True)
+        with np.load(output) as saved:
+            return saved["words"].item().split("\n"), saved["vectors"], saved["seconds"].item()
 
 
 def settings(library: str, code: Callable[..., object]) -> str:

@@ -34,11 +34,8 @@ def publish(page: str, name: str, text: str) -> None:
     path.write_text(content)
 
 
-def published(page: str, name: str) -> dict[str, dict[str, float | None]]:
-    """A table of figures as the page has it, by row and by column."""
+def published(page: str, name: str) -> dict[str, dict[str, str]]:
+    """A table as the page has it, by row and by column."""
     text = (DOCS / page).read_text().partition(f"<!-- {name} -->\n")[2].partition("<!-- end")[0]
     header, _, *rows = ([x.strip() for x in line.split("|")[1:-1]] for line in text.splitlines())
-    return {
-        row[0]: {name: float(x) if x else None for name, x in zip(header[1:], row[1:], strict=True)}
-        for row in rows
-    }
+    return {row[0]: dict(zip(header[1:], row[1:], strict=True)) for row in rows}

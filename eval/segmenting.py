@@ -113,15 +113,24 @@ def scores(folder: Path) -> dict[str, float]:
             f"CRFsuite-segmenter-{folder.name}-{size}", partial(peer, size)
         )
         found[f"Tags, {name}: simtag"] = own["tags"]
-    theirs = f1_scores(gold, udpipe(folder, lines))
-    return found | {"Words, 10k: UDPipe": theirs["words"], "Tags, 10k: UDPipe": theirs["tags"]}
+    return found
 
 
-def accuracy(corpora: Path) -> None:
-    columns = ours.on_all_cores(partial(scores, corpora / name) for name in CORPORA)
-    names = sorted(columns[0], key=lambda x: ("Tags" in x, "10k" in x, "simtag" not in x, x))
-    rows = [[x, *(c[x] for c in columns), mean(c[x] for c in columns)] for x in names]
-    report.publish("tokenizer.md", "segmenting", report.table(["F1", *CORPORA, "mean"], rows))
+def udpipe_scores(folder: Path) -> dict[str, float]:
+    gold = gold_of(folder / "test.conllu.gz")
+    theirs = f1_scores(gold, udpipe(folder, lines_of(gold)))
+    return {"Words, 10k: UDPipe": theirs["words"], "Tags, 10k: UDPipe": theirs["tags"]}
+
+
+def accuracy(measure: Callable[[Path], dict[str, float]], corpora: Path) -> None:
+    """Rows that are not measured keep their figures."""
+    columns = ours.on_all_cores(partial(measure, corpora / name) for name in CORPORA)
+    rows = {
+        x: list(row.values()) for x, row in report.published("tokenizer.md", "segmenting").items()
+    }
+    rows |= {x: [*(c[x] for c in columns), mean(c[x] for c in columns)] for x in columns[0]}
+    lines = ([name, *cells] for name, cells in rows.items())
+    report.publish("tokenizer.md", "segmenting", report.table(["F1", *CORPORA, "mean"], lines))
 
 
 def speed(corpora: Path) -> None:
@@ -133,7 +142,7 @@ def speed(corpora: Path) -> None:
         theirs = timing.stopwatch(partial(crfsuite(folder, SIZES["10k"]), lines)).seconds
         rows.append([folder.name, f"{own:.3g} s", f"{theirs:.3g} s", f"{theirs / own:.0f}×"])
     header = ["", "simtag: segmenting and tagging", "CRFsuite: segmenting", "ratio"]
-    report.publish("tokenizer.md", "segmenting-speed", report.table(header, rows))
+    report.publish("speed.md", "segmenting", report.table(header, rows))
 
 
 def line(corpora: Path) -> None:
@@ -147,11 +156,16 @@ def line(corpora: Path) -> None:
             path.write_bytes(text * round(megabytes * 1e6 / len(text)))
             taken = timing.python_once("-m", "simtag", "tag", model, path)
             rows.append([f"{megabytes} MB", *timing.shown(taken)])
-    report.publish("tokenizer.md", "line", report.table(["One line", "time", "memory"], rows))
+    report.publish("speed.md", "line", report.table(["One line", "time", "memory"], rows))
 
 
 def main() -> None:
-    parts = {"accuracy": accuracy, "speed": speed, "line": line}
+    parts = {
+        "accuracy": partial(accuracy, scores),
+        "udpipe": partial(accuracy, udpipe_scores),
+        "speed": speed,
+        "line": line,
+    }
     arguments = report.arguments(__doc__, parts)
     for name in arguments.only:
         parts[name](arguments.corpora)

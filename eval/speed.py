@@ -47,45 +47,27 @@ def token_lists(path: Path, tagger: Tagger | None = None) -> list[list[str]]:
     return [sentence for batch in batches for sentence in batch.split(batch.words.tolist())]
 
 
-def rustling_time(folder: Path, size: int | None, sentences: list[list[str]]) -> Timing:
-    tag = peers.rustling(protocol.tagged(folder, "train", size))
-    return call(lambda: tag(sentences))
+def against_rustling(job: str, trained: tuple[Path, int | None], source: Path) -> Iterator[Race]:
+    """A job of under a million words is also timed with rustling as a whole process."""
+    (folder, size), output = trained, OUT.with_suffix(source.suffix.replace(".txt", ".tsv"))
+    peer, saved_model = peers.rustling(protocol.tagged(folder, "train", size)), model(folder, size)
+    sentences = token_lists(source, Tagger.load(saved_model))
+    words, mine = sum(map(len, sentences)), command("tag", saved_model, source, "-o", output)
+    theirs = call(lambda: peer.predict(sentences))
+    yield f"`tag`, {job}: {folder.name}, {short_size(words)} words", mine, "rustling", theirs
+    if words < 1_000_000:
+        peer.save(saved := str(protocol.cache_path("rustling.fb.zst")))
+        script = protocol.ROOT / "eval" / "rustling_command.py"
+        theirs = repeated(lambda: timing.python_once(script, saved, source, output))
+        yield "The same", mine, "rustling, as a process", theirs
 
 
 def tagging(corpora: Path) -> Iterator[Race]:
-    for name in ("no", "cs", "en-gum", "yor", "am"):
-        folder, text = corpora / name, plain_text(corpora / name)
-        mine = command("tag", model(folder), text, "-o", OUT)
-        sentences = token_lists(text, Tagger.load(model(folder)))
-        job = f"`tag`, text to TSV: {name}, {short_size(sum(map(len, sentences)))} words"
-        yield job, mine, "rustling", rustling_time(folder, None, sentences)
-    folder, size = corpora / "is", 100_000
-    sentences = protocol.words_of(protocol.tagged(folder, "train"))
-    theirs = rustling_time(folder, size, sentences)
-    source, output = ours.training_file(folder, None), OUT.with_suffix(".conllu")
-    mine = command("tag", model(folder, size), source, "-o", output)
-    yield "`tag`, CoNLL-U to CoNLL-U: is, 938k words", mine, "rustling", theirs
-
-    def fresh(work):
-        """Each run loads the model anew, so that no word is cached."""
-        return repeated(lambda: stopwatch(partial(work, Tagger.load(model(folder, size)))))
-
-    mine = fresh(lambda tagger: tagger.tag_files(source, output, force=True))
-    yield "API, `tag_files`: the same, in a warm process", mine, "rustling", theirs
-    yield (
-        "API, `tag_sentences`: the same words",
-        fresh(lambda t: t.tag_sentences(sentences)),
-        "rustling",
-        theirs,
-    )
-    crfsuite, some = peers.crfsuite(protocol.tagged(folder, "train", size)), sentences[-10_000:]
-    mine = fresh(lambda tagger: [tagger.tag_sentences([words]) for words in some])
-    yield (
-        "API, one sentence a call, 10,000 calls",
-        mine,
-        "CRFsuite",
-        call(lambda: [crfsuite([w]) for w in some]),
-    )
+    for name in ("no", "cs", "en-gum", "yor", "am", "wol"):
+        folder = corpora / name
+        yield from against_rustling("text to TSV", (folder, None), plain_text(folder))
+    source = ours.training_file(corpora / "is", None)
+    yield from against_rustling("CoNLL-U to CoNLL-U", (corpora / "is", 100_000), source)
     sentence = protocol.cache_path("sentence.txt")
     sentence.write_text("Ọmọ náà ti lọ sí ilé ìwé.\n")
     importing = repeated(lambda: timing.python_once("-c", "import numba"))
@@ -94,6 +76,34 @@ def tagging(corpora: Path) -> Iterator[Race]:
         command("tag", model(corpora / "yor"), sentence),
         "`import numba`",
         importing,
+    )
+
+
+def calls(corpora: Path) -> Iterator[Race]:
+    folder, size = corpora / "is", 100_000
+    sentences = protocol.words_of(protocol.tagged(folder, "train"))
+    peer = peers.rustling(protocol.tagged(folder, "train", size))
+    source, output = ours.training_file(folder, None), OUT.with_suffix(".conllu")
+    texts, theirs = list(map(" ".join, sentences)), call(lambda: peer.predict(sentences))
+
+    def fresh(work):
+        """Each run loads the model anew, so that no word is cached."""
+        return repeated(lambda: stopwatch(partial(work, Tagger.load(model(folder, size)))))
+
+    for job, work in {
+        "`tag_files`: is, 938k words": lambda x: x.tag_files(source, output, force=True),
+        "`tag_sentences`: the same words": lambda x: x.tag_sentences(sentences),
+        "`predict`: the same, a sentence a text": lambda x: x.predict(texts),
+        "`tag_texts`: the same": lambda x: x.tag_texts(texts),
+    }.items():
+        yield job, fresh(work), "rustling", theirs
+    crfsuite, some = peers.crfsuite(protocol.tagged(folder, "train", size)), sentences[-10_000:]
+    mine = fresh(lambda tagger: [tagger.tag_sentences([words]) for words in some])
+    yield (
+        "`tag_sentences`, one sentence a call, 10,000 calls",
+        mine,
+        "CRFsuite",
+        call(lambda: [crfsuite([w]) for w in some]),
     )
 
 
@@ -159,17 +169,15 @@ def sizes(corpora: Path) -> None:
 
 
 def thesaurus(corpora: Path) -> Iterator[Race]:
-    from gensim.models import Word2Vec
-
-    text, trained = plain_text(corpora / "cs"), []
+    text = plain_text(corpora / "cs")
     mine, sentences = command("thesaurus", "build", text, "-o", THESAURUS), token_lists(text)
     sentences = [[word.lower() for word in sentence] for sentence in sentences]
-    theirs = call(lambda: trained.append(Word2Vec(sentences, workers=os.cpu_count())))
-    yield "`thesaurus build`: cs", mine, "gensim word2vec", theirs
+    _, vectors, seconds = peers.word2vec(sentences, workers=os.cpu_count())
+    yield "`thesaurus build`: cs", mine, "gensim word2vec", Timing(seconds)
     timing.python_once(
         "-m", "simtag", "thesaurus", "build", text, "--min-count", 5, "-o", THESAURUS
     )
-    vectors = trained[0].wv.get_normed_vectors()
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def top_20() -> None:
         for start in range(0, len(vectors), 512):
@@ -179,7 +187,7 @@ def thesaurus(corpora: Path) -> Iterator[Race]:
     yield (
         f"`thesaurus export`: top 20 of {len(vectors):,} words",
         mine,
-        "gensim, batched",
+        "numpy on those vectors",
         call(top_20),
     )
 
@@ -263,7 +271,7 @@ def race(name: str, corpora: Path) -> None:
     )
 
 
-RACES = {"tagging": tagging, "training": training, "thesaurus": thesaurus}
+RACES = {"tagging": tagging, "calls": calls, "training": training, "thesaurus": thesaurus}
 PARTS = {
     **{name: partial(race, name) for name in RACES},
     "formats": formats,
