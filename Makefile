@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 DEMO := build/demo
+# Compiled loops do not check their indexes, so the tests of those that read files run again with checks.
+CHECKING_BOUNDS := NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=build/bounds
+COMPILED_READERS := tests/formats/lines tests/formats/test_formats.py tests/text/test_arrays.py tests/text/test_tokenizer.py
 
 .PHONY: demo test lint
 
@@ -14,6 +17,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+	$(CHECKING_BOUNDS) $(BIN)/pytest -n 2 --dist loadfile $(COMPILED_READERS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
