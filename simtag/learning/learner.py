@@ -92,7 +92,7 @@ class Minibatch(NamedTuple):
     ends_pass: bool = False
 
 
-def _numbered(hashes: Array, uses: Array, least: int, width: int) -> tuple[Sparse, Array]:
+def numbered(hashes: Array, uses: Array, least: int, width: int) -> tuple[Sparse, Array]:
     """Zero weights for the features used often enough, and the numbers of all features."""
     numbers, firsts = Index().add(hashes)
     totals = np.bincount(numbers.ravel() + 1, np.repeat(uses, hashes.shape[1]), len(firsts) + 1)
@@ -115,9 +115,9 @@ class Learner:
         self._ids, pairs = ids.ravel(), pairs.reshape(ids.size, pairs.shape[-1])
         tokens, uses = (np.bincount(self._ids, w, len(words.dense)) for w in (met, token_weights))
         tokens[0], uses[0] = len(weights), weights.sum()
-        wide, self._wide = _numbered(words.wide, tokens, recipe.min_uses, positions * width)
-        own, self._own = _numbered(words.own, tokens, 1, width)
-        paired, self._pairs = _numbered(pairs, met, 2, len(recipe.pair_scale))
+        wide, self._wide = numbered(words.wide, tokens, recipe.min_uses, positions * width)
+        own, self._own = numbered(words.own, tokens, 1, width)
+        paired, self._pairs = numbered(pairs, met, 2, len(recipe.pair_scale))
         start = rng.normal(0, _START, (words.dense.shape[1], positions, width)).astype(np.float32)
         start[:, :, : recipe.linear] = 0
         self._unscaled = start.reshape(len(start), -1)

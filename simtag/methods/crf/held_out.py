@@ -5,6 +5,7 @@ import numpy as np
 from logdice.compiled import Array
 from logdice.parallel import ordered_map
 from simtag.learning import chain
+from simtag.learning.folds import in_runs
 from simtag.learning.learner import pieces
 from simtag.methods.crf.fitting import tag_scores
 from simtag.methods.crf.training import train
@@ -15,8 +16,6 @@ from simtag.text.strings import offsets_of, ranges
 
 # More folds leave each model more labels, which matters less, and costs more, in a large corpus.
 FOLDS, FEWER_FOLDS, LARGE = 6, 4, 100_000
-# Neighbouring sentences share their words, so they are held out in runs; each fold gets several.
-LONGEST_RUN, RUNS_PER_FOLD = 50, 4
 
 
 def held_out_probabilities(training: Training) -> Array:
@@ -27,8 +26,7 @@ def held_out_probabilities(training: Training) -> Array:
     corpus, labels, size = training.corpus, training.labels, training.lexicon.size
     positions, offsets = pieces(corpus.offsets, labels != UNTAGGED)
     sizes, folds = np.diff(offsets), FOLDS if len(positions) < LARGE else FEWER_FOLDS
-    run = int(np.clip(len(sizes) // (RUNS_PER_FOLD * folds), 1, LONGEST_RUN))
-    fold_of = np.arange(len(sizes)) // run % folds
+    fold_of = in_runs(len(sizes), folds)
     training.evidence.space(training.options["vectors"])  # Made once, before the threads start.
     probabilities = np.full((len(labels), size), 1 / size, np.float32)
 
