@@ -31,6 +31,13 @@ class Prediction(NamedTuple):
     probabilities: Array
 
 
+class Advice(NamedTuple):
+    """A second opinion: a log-score for each token and tag, and a factor for the two together."""
+
+    scores: Array
+    sharpness: float
+
+
 def _ranking(shares: Array, tags: Array, count: int) -> tuple[Array, Array]:
     keys = -shares
     keys[np.arange(len(tags)), tags] = -2
@@ -96,24 +103,39 @@ class Model:
         return WordCache(method.speller, describe)
 
     def predict(
-        self, words: Strings, offsets: Array, given: Array | None = None, ranks: int = 0
+        self,
+        words: Strings,
+        offsets: Array,
+        given: Array | None = None,
+        ranks: int = 0,
+        advice: Advice | None = None,
     ) -> Prediction:
         """`given` tags are kept, and steer their neighbours."""
         table, ids = self._cache.lookup(words, offsets)
         if len(ids) <= _TOKENS_AT_ONCE:
-            return self._predict(table, ids, offsets, given, ranks)
+            return self._predict(table, ids, offsets, given, ranks, advice)
         marks = np.searchsorted(offsets, np.arange(0, len(ids), _TOKENS_AT_ONCE))
         parts = []
         for first, last in pairwise(np.unique(np.append(marks, len(offsets) - 1)).tolist()):
             span, cuts = slice(offsets[first], offsets[last]), offsets[first : last + 1]
             kept = None if given is None else given[span]
-            parts.append(self._predict(table, ids[span], cuts - cuts[0], kept, ranks))
+            own = advice and advice._replace(scores=advice.scores[span])
+            parts.append(self._predict(table, ids[span], cuts - cuts[0], kept, ranks, own))
         return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _predict(
-        self, table: Table, ids: Array, offsets: Array, given: Array | None, ranks: int
+        self,
+        table: Table,
+        ids: Array,
+        offsets: Array,
+        given: Array | None,
+        ranks: int,
+        advice: Advice | None,
     ) -> Prediction:
         scores, transitions = self.method.score(table, ids, offsets), self.method.transitions
+        if advice and transitions is not None:
+            sharpness = np.float32(advice.sharpness)
+            scores, transitions = (scores + advice.scores) * sharpness, transitions * sharpness
         if self.limits:
             listed = table[-2 if self.rules else -1]
             scores += chain.FORBIDDEN * self.limits.forbidden(listed, ids, offsets)

@@ -11,7 +11,7 @@ from simtag.system.paths import PathLike
 
 MethodName: TypeAlias = Literal["crf", "kernel", "lstm", "hmm", "memory", "frequent"]
 GROUPS = ("character", "case", "position", "affix", "vectors", "neighbours")
-COLUMNS = ("lemma", "feats", "xpos", "upos")
+COLUMNS = ("lemma", "feats", "xpos", "upos", "gloss")
 
 _NETWORK = {"search", "vectors", "without"}
 METHODS: dict[str, set[str]] = {
@@ -24,7 +24,7 @@ METHODS: dict[str, set[str]] = {
 }
 _SPECIFIC = set().union(*METHODS.values())
 _WINDOW = range(MAX_WINDOW + 1)
-SKIP = About("Leave out any of lemma,feats,xpos,upos.", "COLUMNS", (), COLUMNS)
+SKIP = About("Leave out any of lemma,feats,xpos,upos,gloss.", "COLUMNS", (), COLUMNS)
 
 
 class SeedOption(TypedDict, total=False):

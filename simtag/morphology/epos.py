@@ -7,7 +7,7 @@ import numpy as np
 import regex
 from conllu.parser import parse_dict_value
 
-from simtag.formats.columns import Columns
+from simtag.formats.columns import GLOSSING, Columns
 from simtag.text.batch import NO_MULTIWORDS, Batch
 from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings, offsets_of, ranges
@@ -62,7 +62,9 @@ def _part_values(name: str, pieces: list[str], value: str, for_punctuation: str)
     values = []
     for before, piece, after in zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False):
         wordlike, ending = bool(_WORDLIKE.search(piece)), STANDARD.normal(before) == "'"
-        if name == "lemma":
+        if name in GLOSSING:  # They are of the whole word, and fit none of its parts.
+            values.append("_")
+        elif name == "lemma":
             values.append(
                 "_"
                 if value == "_"

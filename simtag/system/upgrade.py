@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 @cache
@@ -97,4 +97,6 @@ def upgrade(state: dict[str, Any]) -> dict[str, Any]:
     if state["format_version"] == 1:
         _fill_in(state)
         state["spelling"] = _spelling_1()
+    if state["format_version"] < 3 and state["simtag"] == "model":
+        state |= {"glosser": None, "gloss_tags": None}
     return state

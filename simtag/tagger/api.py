@@ -10,7 +10,7 @@ from conllu import TokenList
 
 from logdice.compiled import Array
 from simtag.formats import corpus, running_text
-from simtag.formats.columns import Columns
+from simtag.formats.columns import TRANSLATION, Columns
 from simtag.formats.files.outputs import replacing
 from simtag.formats.lines import conllu
 from simtag.formats.options import LayoutOptions
@@ -18,7 +18,7 @@ from simtag.formats.reading import Reading, Writing
 from simtag.methods.options import complete
 from simtag.morphology.export import export_lexicon
 from simtag.system import archive
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import check_choices, only, spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.system.texts import as_texts, as_word_lists
@@ -44,7 +44,9 @@ class Tagger:
         self._pipeline = pipeline
 
     def __repr__(self) -> str:
-        return f"<Tagger: {self._pipeline.model.name}, {len(self.tags)} tags>"
+        model, glosses = self._pipeline.model, ["glosses"] * bool(self._pipeline.glosser)
+        tags = [model.name, f"{len(self.tags)} tags"] if model else []
+        return f"<Tagger: {', '.join(tags + glosses)}>"
 
     @classmethod
     @spelled_out
@@ -63,11 +65,13 @@ class Tagger:
         from simtag.tagger.resources import Resources
 
         chosen, batch = complete(options), corpus.read(annotated, Reading.of(options))
-        return cls(training.train(batch, Resources.of(options), chosen))
+        pipeline = training.train(batch, Resources.of(options), chosen)
+        pipeline.about["unit"] = Reading.of(options).unit
+        return cls(pipeline)
 
     @property
     def tags(self) -> list[str]:
-        """The tagset."""
+        """The tagset, which is empty if the model only glosses."""
         return self._pipeline.tags
 
     @property
@@ -129,7 +133,7 @@ class Tagger:
 
         Args:
             texts: One text, or many.
-            alternatives: How many of the next likeliest tags to add.
+            alternatives: How many of the next likeliest tags and analyses to add.
 
         Returns:
             A record for each word, which `pandas.DataFrame` takes as a row.
@@ -139,13 +143,18 @@ class Tagger:
 
     @spelled_out
     def predict_sentences(
-        self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        alternatives: int = 0,
+        translations: Iterable[str] | None = None,
     ) -> list[TaggedWord]:
         """Tag words that are already cut, with probabilities as numbers.
 
         Args:
             sentences: A list of words for each sentence.
-            alternatives: How many of the next likeliest tags to add.
+            alternatives: How many of the next likeliest tags and analyses to add.
+            translations: One for each sentence, which may be empty. They help with glosses.
 
         Returns:
             A record for each word, which `pandas.DataFrame` takes as a row.
@@ -153,7 +162,14 @@ class Tagger:
         check_choices(RequestOptions, {"alternatives": alternatives})
         lists = as_word_lists(sentences)
         numbers = np.flatnonzero([len(words) for words in lists])
-        return records(self._pipeline, Batch.of(lists), 0 * numbers, numbers, alternatives)
+        batch = Batch.of(lists)
+        if translations is not None:
+            if len(texts := as_texts(translations)) != len(lists):
+                raise SimtagError(
+                    Option("translations"), f" needs one for each of the {len(lists):,} sentences"
+                )
+            batch.columns[TRANSLATION] = Strings.of(texts)[np.repeat(numbers, batch.sizes)]
+        return records(self._pipeline, batch, 0 * numbers, numbers, alternatives)
 
     def _cut(self, texts: list[str], options: Mapping[str, Any]) -> tuple[Batch, Array, Array]:
         """The sentences, the number of each one's text, and its number within that."""
@@ -204,11 +220,20 @@ class Tagger:
     def export_lexicon(self, path: PathLike | None, *, force: bool = False) -> None:
         """Write every annotated or listed form with its tag, lemma and analysis, as a table.
 
+        A model with glosses adds a row for each morpheme.
+
         Args:
             path: The file, or None for standard output.
             force: Replace the file, whatever it holds.
         """
-        export_lexicon(self._pipeline.model, self._pipeline.morphology, path, force)
+        model, morphology, glosser = (
+            self._pipeline.model,
+            self._pipeline.morphology,
+            self._pipeline.glosser,
+        )
+        export_lexicon(
+            model, morphology, glosser.inventory.entries() if glosser else [], path, force
+        )
 
     def info(self) -> dict[str, Any]:
         """What `simtag info` shows: the method, tags, options and sizes of training."""

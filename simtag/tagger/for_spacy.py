@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from simtag.tagger.api import Tagger
 
 _FILE = "simtag.model"
+_EXTENSIONS = ("probability", "morphemes", "gloss", "gloss_probability")
 
 
 def _sentences(doc: Doc) -> list[list[Token]]:
@@ -38,7 +39,7 @@ def _sentences(doc: Doc) -> list[list[Token]]:
 
 
 class Component:
-    """Fills `tag_`, `_.probability`, and `pos_`, `lemma_` and `morph` if the model has them."""
+    """Fills those of `tag_`, `pos_`, `lemma_`, `morph` and the extensions that the model has."""
 
     def __init__(self, model: str | None) -> None:
         # Opened on first use: a saved pipeline brings its own copy, and this file may be gone.
@@ -62,14 +63,19 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        if not Token.has_extension("probability"):  # Each process has its own extensions.
-            Token.set_extension("probability", default=None)
+        for name in _EXTENSIONS:
+            if not Token.has_extension(name):  # Each process has its own extensions.
+                Token.set_extension(name, default=None)
         waiting = iter(docs)
         while some := list(islice(waiting, batch_size)):
             sentences = [sentence for doc in some for sentence in _sentences(doc)]
             words = self._tagger().predict_sentences([[x.text for x in s] for s in sentences])
             for token, word in zip(chain.from_iterable(sentences), words, strict=True):
-                token.tag_, token._.probability = word.xpos or word.tag, word.probability
+                if word.tag:
+                    token.tag_, token._.probability = word.xpos or word.tag, word.probability
+                if word.gloss:
+                    token._.morphemes, token._.gloss = word.morphemes, word.gloss
+                    token._.gloss_probability = word.gloss_probability
                 token.pos_, token.lemma_ = word.upos or token.pos_, word.lemma or token.lemma_
                 if word.feats:
                     token.set_morph(word.feats)  # type: ignore[attr-defined]

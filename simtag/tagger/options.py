@@ -21,7 +21,7 @@ class FileResources(TypedDict, total=False):
         ),
     ]
     lexicon: Annotated[
-        Paths, About("Words with their tags, and perhaps lemmas. Repeatable.", "FILE", ())
+        Paths, About("Words or morphemes with tags, lemmas or glosses. Repeatable.", "FILE", ())
     ]
     related: Annotated[Paths, About("Tagged words of a related language. Repeatable.", "FILE", ())]
 
@@ -41,10 +41,14 @@ class TrainingOptions(ResourceOptions, Options, ReadingOptions, total=False):
 class RequestOptions(TypedDict, total=False):
     """What to add to the words."""
 
-    confidence: Annotated[bool, About("Add each tag's probability.", default=False)]
-    alternatives: Annotated[int, About("Add the N next likeliest tags.", "N", 0, range(2**31))]
+    confidence: Annotated[
+        bool, About("Add the probability of each tag and analysis.", default=False)
+    ]
+    alternatives: Annotated[
+        int, About("Add the N next likeliest tags and analyses.", "N", 0, range(2**31))
+    ]
     mark_unknown: Annotated[bool, About("Mark words that were never annotated.", default=False)]
-    keep: Annotated[bool, About("Fill in only the missing tags.", default=False)]
+    keep: Annotated[bool, About("Fill in only the missing tags and glosses.", default=False)]
     skip: Annotated[Sequence[str], SKIP]
     tagset: Annotated[
         Literal["epos"] | None,

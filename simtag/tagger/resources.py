@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from simtag.formats import corpus
+from simtag.formats.columns import GLOSS
 from simtag.formats.reading import Reading
 from simtag.formats.wordlist import read_word_lists
 from simtag.raw.evidence import Evidence, RawText
@@ -33,8 +36,12 @@ class Resources:
 
     @cached_property
     def entries(self) -> Batch:
-        """The word lists, with their tags in the column "tag"."""
-        return corpus.with_tags(self.listed, self.tag_column)
+        """The word lists, with their tags in the column "tag", less rows that have only a gloss."""
+        entries = corpus.with_tags(self.listed, self.tag_column)
+        if GLOSS not in entries.columns:
+            return entries
+        useful = ~entries.columns["tag"].blank() | entries.columns[GLOSS].blank()
+        return entries.select(np.unique(entries.sentence_of(np.flatnonzero(useful))))
 
     def tokenizer_like(self, annotated: Batch) -> Tokenizer | None:
         """What the annotation teaches or, if it is empty, the first relative."""

@@ -12,7 +12,7 @@ from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import CLASSES, NO_RULE, Rules, universal_tags
 from simtag.formats import corpus as annotation
-from simtag.formats.columns import CHOICES, OR
+from simtag.formats.columns import CHOICES, GLOSS, GLOSSING, OR
 from simtag.formats.tagset import UPOS, is_universal
 from simtag.formats.wordlist import like_annotation
 from simtag.methods.interface import UNTAGGED, Training
@@ -180,6 +180,13 @@ def _evidence(corpus: Batch, resources: Resources, options: Options) -> Evidence
     return Evidence(raw, corpus, basic, like.tokenizer) if resources.has_raw else like
 
 
+def _has_glosses(corpus: Batch, resources: Resources, tags: list[str]) -> bool:
+    """A dictionary's glosses help the annotation's. Alone, they count only if there are no tags."""
+    return any(annotation.filled(corpus, name) for name in GLOSSING) or (
+        not tags and annotation.filled(resources.listed, GLOSS)
+    )
+
+
 def train(
     corpus: Batch,
     resources: Resources,
@@ -206,32 +213,45 @@ def train(
     if options["basic_tokens"] and len(corpus):
         corpus = basic_tokens(corpus)
     tags = all_tags(corpus, listed, resources)
-    if not tags:
-        raise annotation.no_tags(corpus if len(corpus) else listed)
+    glossed = GLOSS not in options["skip"] and _has_glosses(corpus, resources, tags)
+    if not tags and not glossed:
+        raise annotation.no_tags(corpus if len(corpus) else resources.listed)
     about = {
         "tags": tags,
         "options": changed(Options, options),
         "files": [
             os.path.basename(name)
-            for batch in (corpus, listed)
+            for batch in (corpus, resources.listed)
             if len(batch)
             for name in batch.names
         ],
         "tagged words": int(np.count_nonzero(~corpus.column("tag").blank())),
-        "listed entries": len(listed),
+        "listed entries": len(listed) + len(resources.listed) - len(resources.entries),
     }
     if options["vectors"]:
         about["options"]["vectors"] = os.path.basename(options["vectors"])  # type: ignore[index]
     corpus, listed = (_without_clashes(batch, tags, options) for batch in (corpus, listed))
-    if not len(corpus) and len(listed) and not resources.related:
+    if not len(corpus) and len(resources.listed) and not resources.related:
         # The list is all there is: its entries stand in as sentences.
-        corpus = Batch(listed.words, np.arange(len(listed) + 1))
+        words = listed.words if tags else resources.listed.words
+        corpus = Batch(words, np.arange(len(words) + 1))
     evidence = evidence or _evidence(corpus, resources, options)
-    training, listed = arrange(corpus, listed, resources, evidence, options)
-    if training.teachers:
-        about["related"] = trusts(training, say=needed is None)
-    model, morphology = learn(replace(training, needed=needed), listed)
-    ruled = zip(CLASSES, training.rules.tags.tolist(), strict=True)
-    about["rules"] = {name: model.tags[tag] for name, tag in ruled if tag != NO_RULE}
+    model = morphology = glosser = gloss_tags = None
+    if tags:
+        training, listed = arrange(corpus, listed, resources, evidence, options)
+        if training.teachers:
+            about["related"] = trusts(training, say=needed is None)
+        model, morphology = learn(replace(training, needed=needed), listed)
+        ruled = zip(CLASSES, training.rules.tags.tolist(), strict=True)
+        about["rules"] = {name: model.tags[tag] for name, tag in ruled if tag != NO_RULE}
+    if glossed:
+        from simtag.tagger import glosses
+
+        glosser = glosses.train_glosser(corpus, resources, evidence, options["seed"])
+        about |= glosses.facts(glosser) if glosser else {}
+        if glosser and model:
+            gloss_tags = glosses.train_gloss_tags(glosser, model, training, listed)
+    if not model and not glosser:
+        raise annotation.no_tags(corpus)
     about["raw tokens"] = evidence.raw_tokens
-    return Pipeline(evidence.tokenizer, model, morphology, about)
+    return Pipeline(model, morphology, glosser, gloss_tags, evidence.tokenizer, about)

@@ -87,7 +87,7 @@ def test_a_model_holds_no_words_in_the_order_of_the_text(method, write, tmp_path
 
 
 def test_info_gives_the_version_of_the_file(cli, model):
-    for path, version in ((ROOT / "tests/released/1-hmm.model.xz", 1), (model, 2)):
+    for path, version in ((ROOT / "tests/released/1-hmm.model.xz", 1), (model, 3)):
         assert json.loads(cli("info", path, "--json").out)["format version"] == version
 
 

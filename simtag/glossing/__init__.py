@@ -1,0 +1,1 @@
+"""Cutting words into morphemes, and glossing them."""

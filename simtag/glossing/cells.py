@@ -1,0 +1,96 @@
+"""A word's morphemes and glosses, as the cells of a batch write them."""
+
+import re
+import unicodedata
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.formats.columns import GLOSS, MORPHEMES, NO_GLOSS
+from simtag.text.batch import Batch
+from simtag.text.hashing import Index, combine
+from simtag.text.spelling import STANDARD, Spelling
+from simtag.text.strings import Strings
+
+JOINTS = "-="  # Before an affix, and before a clitic.
+INNER_HYPHEN = "\u2011"  # Inside one morpheme's gloss.
+_JOINT = re.compile(r"([-=])[-=]*")
+
+Cells: TypeAlias = tuple[str, str, str]  # A word, its morphemes and its gloss. Either may be "".
+
+
+class Analysis(NamedTuple):
+    """There is a gloss for each form, if only NO_GLOSS, and a joint between each two."""
+
+    forms: list[str]
+    glosses: list[str]
+    joints: str
+
+    def written(self, parts: list[str]) -> str:
+        """The forms or the glosses as one cell."""
+        return "".join(map(str.__add__, parts, [*self.joints, ""]))
+
+
+def split(cell: str) -> tuple[list[str], str]:
+    """The parts of a cell, and the joints between them."""
+    pieces = _JOINT.split(cell.strip(JOINTS + " "))
+    return ([], "") if pieces in ([""], ["_"]) else (pieces[::2], "".join(pieces[1::2]))
+
+
+def parse(word: str, morphemes: str, gloss: str) -> Analysis | None:
+    """What a word's cells say for certain, if anything."""
+    if not morphemes and not gloss:
+        return None
+    (forms, joints), glosses = split(morphemes), split(gloss)[0]
+    if not forms:
+        forms, joints = split(word)
+        if not forms or set(glosses) <= {NO_GLOSS}:
+            return None
+        if len(forms) != len(glosses):  # The gloss is of the whole word.
+            if NO_GLOSS in glosses:
+                return None
+            forms, joints = ["".join(forms)], ""
+    if len(forms) == 1 and glosses and NO_GLOSS not in glosses:
+        glosses = [INNER_HYPHEN.join(glosses)]
+    if len(glosses) != len(forms):
+        glosses = [NO_GLOSS] * len(forms)
+    return Analysis(forms, [NO_GLOSS if x.strip() in ("", "_") else x for x in glosses], joints)
+
+
+def is_whole(gloss: str) -> bool:
+    """Whether the cell has a gloss, with no gaps in it."""
+    parts = split(gloss)[0] if gloss else []
+    return bool(parts) and not any(part.strip() in (NO_GLOSS, "_", "") for part in parts)
+
+
+def distinct(
+    batch: Batch, span: slice = slice(None), given: bool = True
+) -> tuple[list[Cells], Array, Array]:
+    """The different words, with any `given` cells; each token's number; and their hashes."""
+    columns = [batch.words[span]]
+    for name in (MORPHEMES, GLOSS):
+        has = given and name in batch.columns
+        values = batch.columns[name][span] if has else Strings.repeat("", len(columns[0]))
+        columns.append(
+            Strings(
+                values.data, values.starts, np.where(values.blank(), values.starts, values.ends)
+            )
+        )
+    hashes = combine(*(column.hashes() for column in columns))
+    numbers, firsts = Index().add(hashes)
+    return list(zip(*(x[firsts].tolist() for x in columns), strict=True)), numbers, hashes[firsts]
+
+
+def folded(spelling: Spelling, text: str) -> str:
+    """As texts are compared: in small letters, with each mark apart from its letter."""
+    return unicodedata.normalize("NFD", spelling.normal(text).lower())
+
+
+def comparable(cell: str) -> str:
+    """For scoring: folded, with plain hyphens, and none at its ends."""
+    return folded(STANDARD, cell.replace(INNER_HYPHEN, "-")).strip(JOINTS + " ")
+
+
+def all_folded(spelling: Spelling, texts: list[str]) -> list[str]:
+    return folded(spelling, "\n".join(texts)).split("\n") if texts else []

@@ -1,0 +1,178 @@
+"""What the annotation's translations teach: which of their words go with which glosses."""
+
+from collections import Counter
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from logdice.compiled import Array
+from simtag.glossing.grammar import Tally
+from simtag.glossing.inventory import Inventory
+from simtag.glossing.letters import common_start
+from simtag.glossing.translations import GLOSS_WORDS, Translations
+from simtag.learning import groups
+from simtag.system.archive import State, checked, require
+from simtag.text.hashing import Index, combine
+from simtag.text.strings import Strings, ranges
+
+_WEAKEST = 0.1
+_MOST_ENDINGS, _LONGEST_ENDING, _SHORTEST_BASE = 40, 5, 3
+
+
+@dataclass
+class Cues:
+    """Words are kept as hashes, in the order of those."""
+
+    pairs: Array  # Of a gloss and a word that often come together, as `go` and `went` do.
+    strengths: Array  # From 0 to 1.
+    words: Array
+    counts: Array  # How often each word came, and how often it was a gloss of its sentence too.
+    endings: list[list[str]]  # That of a word in a translation, and that of its gloss.
+
+    def state(self) -> State:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @classmethod
+    def from_state(cls, state: State) -> "Cues":
+        pairs, words = (checked(state[name], np.int64, (None,)) for name in ("pairs", "words"))
+        require(all("\n" not in old + new for old, new in state["endings"]))
+        return cls(
+            pairs,
+            checked(state["strengths"], np.float32, pairs.shape, 0, 2),
+            words,
+            checked(state["counts"], np.int32, (len(words), 2), 0),
+            state["endings"],
+        )
+
+    @cached_property
+    def table(self) -> tuple[Array, Array]:
+        return Index(self.pairs).slots, self.strengths
+
+    @cached_property
+    def _words(self) -> tuple[Index, Array]:
+        return Index(self.words), np.vstack([self.counts, [0, 0]])
+
+    def counts_of(self, words: Array) -> Array:
+        index, counts = self._words
+        return counts[index.find(words)]
+
+    def base_forms(self, keys: list[str], glosses: Tally) -> tuple[list[str], Array, Array]:
+        """Each word, and what it is with a gloss's ending, if that is a gloss or a word known here.
+
+        Also the offsets of each word's, and the number of each one's ending, or 0.
+        """
+        by_ending: dict[str, list[tuple[str, int]]] = {"": [("", 0)]}
+        for number, (old, new) in enumerate(self.endings, 1):
+            by_ending.setdefault(old, []).append((new, number))
+        forms = [
+            (key[:cut] + new, owner, number)
+            for owner, key in enumerate(keys)
+            for cut in range(
+                len(key), max(len(key) - _LONGEST_ENDING, min(len(key), _SHORTEST_BASE)) - 1, -1
+            )
+            for new, number in by_ending.get(key[cut:], ())
+        ]
+        owners, endings = np.array([x[1:] for x in forms], np.int64).reshape(-1, 2).T
+        hashes = Strings.of([x[0] for x in forms]).hashes()
+        real = np.flatnonzero((endings == 0) | (glosses[hashes] + self.counts_of(hashes)[:, 0] > 0))
+        return (
+            [forms[i][0] for i in real.tolist()],
+            groups.grouped(owners[real], len(keys)),
+            endings[real],
+        )
+
+
+class CueCounter:
+    """Pairs each morpheme of a text with the words of its translation, once for all folds."""
+
+    def __init__(self, inventory: Inventory, translations: Translations, analyses: Array) -> None:
+        """`analyses` has each token's number in the inventory, or a negative one."""
+        tokens = np.flatnonzero((analyses >= 0) & (translations.sizes > 0))
+        parts, offsets = groups.members(inventory.offsets, analyses[tokens])
+        tokens, morphemes = (
+            tokens[groups.owners(offsets)],
+            inventory.morphemes[inventory.parts[parts]],
+        )
+        glosses, sizes = inventory.gloss_hashes[morphemes], translations.sizes[tokens]
+        places, owners = (
+            ranges(translations.firsts[tokens], sizes),
+            np.repeat(np.arange(len(tokens)), sizes),
+        )
+        self._hashes, self._words = np.unique(translations.hashes, return_inverse=True)
+        self._sentences, self._glosses = (
+            groups.owners(translations.offsets),
+            Index().add(glosses)[0],
+        )
+        self._gloss_sentences = self._sentences[translations.firsts[tokens]]
+
+        same = glosses[owners] == translations.hashes[places]
+        self._is_gloss = np.bincount(places[same], minlength=len(self._words)) > 0
+        missing = (np.bincount(owners, same) == 0)[owners]
+        self._endings = _endings(
+            inventory, morphemes[owners[missing]], translations, places[missing]
+        )
+
+        once = np.zeros(len(self._words), bool)
+        once[Index().add(combine(self._sentences, self._words))[1]] = True
+        places, owners = places[once[places]], owners[once[places]]
+        pairs = combine(glosses[owners], translations.hashes[places])
+        self._numbers, firsts = Index().add(pairs)
+        self._pairs, self._pair_sentences = pairs[firsts], self._sentences[places]
+        self._pair_glosses, self._pair_words = (
+            self._glosses[owners[firsts]],
+            self._words[places[firsts]],
+        )
+
+    def cues(self, sentences: Array) -> Cues:
+        """From the sentences under this mask."""
+        together = np.bincount(self._numbers, sentences[self._pair_sentences], len(self._pairs))
+        glosses = np.bincount(self._glosses, sentences[self._gloss_sentences])
+        counted = sentences[self._sentences]
+        counts = np.stack(
+            [
+                np.bincount(self._words, x, len(self._hashes))
+                for x in (counted, counted & self._is_gloss)
+            ],
+            1,
+        )
+        # The cosine of the two, where meeting once is chance.
+        words = np.maximum(counts[self._pair_words, 0], together)
+        strengths = (together - 1) / np.sqrt(glosses[self._pair_glosses] * words + 1)
+        kept, used = np.flatnonzero(strengths > _WEAKEST), counts[:, 0] > 0
+        kept = kept[np.argsort(self._pairs[kept])]
+        return Cues(
+            self._pairs[kept],
+            strengths[kept].astype(np.float32),
+            self._hashes[used],
+            counts[used].astype(np.int32),
+            self._endings,
+        )
+
+
+def _endings(
+    inventory: Inventory, morphemes: Array, translations: Translations, places: Array
+) -> list[list[str]]:
+    """The commonest differences between a gloss and a word that begins like it: `-ed`, `-s`."""
+    ours, theirs = (
+        combine(*outlines[:, :_SHORTEST_BASE].T)
+        for outlines in (
+            inventory.glossary.outlines[::GLOSS_WORDS],
+            translations.spellings.outlines,
+        )
+    )
+    words = translations.numbers[places]
+    alike = ours[morphemes] == theirs[words]
+    numbers = set(zip(words[alike].tolist(), morphemes[alike].tolist(), strict=True))
+    counts: Counter[tuple[str, str]] = Counter()
+    for word, gloss in sorted(
+        {(translations.keys[w], inventory.gloss_keys[m]) for w, m in numbers}
+    ):
+        common = common_start(word, gloss)
+        if (
+            gloss.isalpha()
+            and common >= _SHORTEST_BASE
+            and max(len(word), len(gloss)) - common <= _LONGEST_ENDING
+        ):
+            counts[word[common:], gloss[common:]] += 1
+    return [list(pair) for pair, count in counts.most_common(_MOST_ENDINGS) if count > 1]
