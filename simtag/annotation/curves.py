@@ -6,14 +6,16 @@ from typing import Any, Unpack
 
 from simtag.annotation.choosing import chosen_words
 from simtag.evaluation import curves, plots, reporting
+from simtag.evaluation.measures import measures_of
 from simtag.evaluation.options import CurveOptions, MeasuringOptions
 from simtag.evaluation.sizes import parse_sizes
 from simtag.evaluation.sources import sources
 from simtag.evaluation.tables import check_table
 from simtag.formats import corpus
+from simtag.formats.columns import MORPHOLOGY
 from simtag.formats.files.outputs import check_output
 from simtag.formats.reading import Reading
-from simtag.methods.options import COLUMNS, for_methods
+from simtag.methods.options import for_methods
 from simtag.raw.thesaurus import Thesaurus
 from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import as_tuple, check_choices, only, spelled_out
@@ -53,14 +55,14 @@ def learning_curve(
             Option("folds"), " is for cross-validation; leave it out, or leave out ", Option("test")
         )
     names = dict.fromkeys(as_tuple(options["method"]) + as_tuple(options["methods"]) or ["crf"])
-    methods = for_methods(list(names), {**options, "skip": COLUMNS})
+    methods = for_methods(list(names), {**options, "skip": MORPHOLOGY})
     items, tests = _listed(annotated), _listed(options["test"])
     thesauri = _listed(options["thesaurus"]) + _listed(options["thesauri"])
     _check_outputs(options, items + tests + thesauri)
 
     reading = Reading.of(options)
     batch = corpus.with_tags(corpus.read(items, reading), methods[0]["tag_column"])
-    if not corpus.filled(batch, "tag"):
+    if not measures_of(batch) or (options["active"] and not corpus.filled(batch, "tag")):
         raise corpus.no_tags(batch)
     test = None if options["test"] is None else corpus.read(tests, reading)
     trial = curves.Trial(batch, test, options["folds"], methods[0]["seed"])

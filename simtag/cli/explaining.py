@@ -3,16 +3,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
+from typer import Option
+
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
 from simtag.system.errors import printable
 
 
-def _explanation(word: Mapping[str, Any]) -> list[tuple[str, Any]]:
+def _of_tag(word: Mapping[str, Any]) -> list[tuple[str, Any]]:
     lemma = f"{word['lemma']}, from {word['lemma_source']}" if "lemma" in word else None
     similar = ", ".join(f"{x['word']} {x['tag']} {x['score']:.2f}" for x in word["similar"])
-    rows = [
+    return [
         ("annotated", word["annotated"] or "never"),
         ("by the rule for", word["rule"]),
         ("a relative says", ", ".join(f"{tag} {x:.2f}" for tag, x in word["related"].items())),
@@ -21,7 +23,33 @@ def _explanation(word: Mapping[str, Any]) -> list[tuple[str, Any]]:
         *((name, word.get(name)) for name in ("upos", "xpos", "feats")),
         ("lemma", lemma),
     ]
-    return [(f"  {name}".ljust(21), value) for name, value in rows if value and value != "_"]
+
+
+def _part(part: Mapping[str, Any]) -> str:
+    sources = {
+        "annotation": f"annotated {part['uses']:,} time{'s' * (part['uses'] != 1)}",
+        "dictionary": "from the dictionary",
+        "translation": "new, with a gloss from the translation",
+        "nowhere": "never glossed",
+    }
+    return f"{part['gloss']}: {sources[part['source']]}"
+
+
+def _of_gloss(word: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    readings = (
+        f"{x['morphemes']}/{x['gloss']} {x['alone']:.2f} alone, {x['here']:.2f} here"
+        for x in word["readings"]
+    )
+    return [
+        ("analysed", word["analysed"] or "never"),
+        *((f"{'stem' if x['stem'] else 'affix'} {x['form']}", _part(x)) for x in word["parts"]),
+        *(("" if rank else "readings", reading) for rank, reading in enumerate(readings)),
+    ]
+
+
+def _show(heading: str, rows: list[tuple[str, Any]]) -> None:
+    print(printable(heading))
+    printing.table([], [(f"  {name}".ljust(21), x) for name, x in rows if x and x != "_"], "ll")
 
 
 def explain(
@@ -31,19 +59,28 @@ def explain(
     tokenized: Annotated[
         bool, p.flag("--tokenized", "There are spaces between all tokens.")
     ] = False,
+    translation: Annotated[
+        str | None,
+        Option(metavar="TEXT", help="The sentence's translation, which helps with glosses."),
+    ] = None,
 ) -> None:
-    """Show why each word of a sentence gets its tag."""
-    words = simtag.explain(simtag.Tagger.load(model), sentence, tokenized=tokenized)
+    """Show why each word of a sentence gets its tag and its gloss."""
+    words = simtag.explain(
+        simtag.Tagger.load(model), sentence, tokenized=tokenized, translation=translation
+    )
     if not words:
         raise simtag.SimtagError("the sentence is empty; give some words")
     if as_json:
         return printing.as_json(words)
     for word in words:
-        rival = (
-            f", then {word['runner_up']} {word['runner_up_probability']:.3f}"
-            if word["runner_up"]
-            else ""
-        )
-        print(printable(f"{word['form']}  {word['tag']} {word['probability']:.3f}{rival}"))
-        printing.table([], _explanation(word), "ll")
+        if "tag" in word:
+            rival = f", then {word['runner_up']} {word['runner_up_probability']:.3f}" * bool(
+                word["runner_up"]
+            )
+            _show(f"{word['form']}  {word['tag']} {word['probability']:.3f}{rival}", _of_tag(word))
+        if "gloss" in word:
+            analysis = f"{word['morphemes']}  {word['gloss']} {word['gloss_probability']:.3f}"
+            _show(f"{word['form']}  {analysis}", _of_gloss(word))
+        elif "tag" not in word:
+            _show(f"{word['form']}  is not glossed", [])
     return None

@@ -68,21 +68,28 @@ def check(
     as_json: p.Json = False,
     **options: Unpack[CheckingOptions],
 ) -> None:
-    """List the labels most likely to be wrong or inconsistent."""
+    """List the tags and glosses most likely to be wrong or inconsistent."""
     findings = simtag.check(annotated, n, **options)
     if as_json:
         return printing.as_json(findings)
     if not findings:
         return log.info("No label stands out.")
-    rows = [
-        (
-            f"{x['file']}, {x['place']}" if x["place"] else f"{x['file']}:{x['line']}",
-            x["form"],
-            x["tag"],
-            x["likelier"],
-            x["likelier_probability"],
-            _in_context(x),
-        )
-        for x in findings
-    ]
-    return printing.table(["place", "word", "tag", "likelier", "p", "context"], rows, "llllrl")
+    of_tags, of_glosses = (
+        [x for x in findings if (x["morpheme"] is None) == tags] for tags in (True, False)
+    )
+    for some, names in ((of_tags, ["word", "tag"]), (of_glosses, ["morpheme", "gloss"])):
+        rows = [
+            (
+                f"{x['file']}, {x['place']}" if x["place"] else f"{x['file']}:{x['line']}",
+                x["morpheme"] or x["form"],
+                x["tag"],
+                x["likelier"],
+                x["likelier_probability"],
+                _in_context(x),
+            )
+            for x in some
+        ]
+        if rows:
+            print("\n" * bool(of_tags and some is of_glosses), end="")
+            printing.table(["place", *names, "likelier", "p", "context"], rows, "llllrl")
+    return None

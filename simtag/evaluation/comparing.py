@@ -1,17 +1,23 @@
 """Two taggers on one gold file."""
 
-from typing import TypedDict, Unpack
+from typing import NotRequired, TypedDict, Unpack
 
-from simtag.evaluation.gold import with_gold_tags
+from logdice.compiled import Array
+from simtag.evaluation.accuracies import knows
+from simtag.evaluation.folds import tally
+from simtag.evaluation.gold import with_gold
 from simtag.evaluation.intervals import bootstrap
-from simtag.evaluation.scores import CONFUSIONS, confusion_counts, per_tag, same, tally
+from simtag.evaluation.measures import TAG, hits, measures_of, same, scored
+from simtag.evaluation.scores import CONFUSIONS, confusion_counts, per_tag
 from simtag.formats import corpus
+from simtag.formats.columns import GLOSS, MORPHOLOGY, Columns
 from simtag.formats.options import ReadingOptions
 from simtag.formats.reading import Reading
 from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
-from simtag.tagger.predicting import TAGS_ONLY
+from simtag.tagger.predicting import Request
+from simtag.text.batch import Batch
 
 
 class TagChange(TypedDict):
@@ -31,17 +37,44 @@ class ConfusionChange(TypedDict):
     second: int
 
 
-class Comparison(TypedDict):
-    """What `compare` finds, in percent."""
+class Change(TypedDict):
+    """Two accuracies on the same words."""
 
     words: int
     first: float
     second: float
     difference: float
     interval: list[float]  # Of the difference.
+
+
+class Comparison(Change):
+    """What `compare` finds, in percent."""
+
+    measure: str  # As in a `Report`.
     tags: dict[str, TagChange]
     gained: list[ConfusionChange]
     lost: list[ConfusionChange]
+    # For "gloss" and "morphemes": on "all" words, and on those "known" and "unknown" to the first.
+    glossing: NotRequired[dict[str, dict[str, Change]]]
+
+
+def _change(gold: Batch, rights: list[Array], counted: Array, seed: int) -> Change:
+    old, new = (tally(gold, right, counted) for right in rights)
+    return {
+        "words": int(counted.sum()),
+        "first": 100 * old.share,
+        "second": 100 * new.share,
+        "difference": 100 * (new.share - old.share),
+        "interval": bootstrap(new.right - old.right, old.words, seed),
+    }
+
+
+def _gloss_changes(
+    gold: Batch, answers: list[Columns], known: Array, measure: str, seed: int
+) -> dict[str, Change]:
+    rights, counted = [hits(gold, own, measure) for own in answers], scored(gold, measure)
+    masks = {"all": counted, "known": counted & known, "unknown": counted & ~known}
+    return {name: _change(gold, rights, mask, seed) for name, mask in masks.items() if mask.any()}
 
 
 @spelled_out
@@ -64,21 +97,32 @@ def compare(
     Returns:
         What `simtag compare --json` prints. The difference is the second's figure less the first's.
     """
-    given, both = corpus.read(gold, Reading.of(options)), (pipeline_of(first), pipeline_of(second))
-    batch = with_gold_tags(both[0], given, "the first model")
-    tags, others = (
-        batch.columns["tag"],
-        with_gold_tags(both[1], given, "the second model").columns["tag"],
+    reading, both = Reading.of(options), (pipeline_of(first), pipeline_of(second))
+    given = corpus.read(gold, reading)
+    (batch, own), (other, its_own) = (
+        with_gold(pipeline, given, reading.unit, f"the {place} model")
+        for pipeline, place in zip(both, ("first", "second"), strict=True)
     )
-    if len(tags) != len(others) or not same(tags, others).all():
+    glossed = [x for x in measures_of(batch) if x != TAG and both[0].glosser and both[1].glosser]
+    if own != its_own and not glossed:
+        raise SimtagError(
+            "one model has only tags, and the other only glosses; score each with eval"
+        )
+    measure = own if own == its_own else glossed[0]
+    if len(batch) != len(other) or not same(batch.columns[measure], other.columns[measure]).all():
         raise SimtagError(
             "the two models have different tagsets or tokens; score each with eval, or train one "
             "again with ",
             Option("tag_map"),
         )
-    scored, guesses = ~tags.blank(), [x.annotate(batch, TAGS_ONLY)["tag"] for x in both]
-    old, new = (tally(batch, same(guess, tags)) for guess in guesses)
-    before, after = (confusion_counts(tags[scored], guess[scored]) for guess in guesses)
+    answers = [pipeline.annotate(batch, Request(skip=MORPHOLOGY)) for pipeline in both]
+    counted, rights = scored(batch, measure), [hits(batch, own, measure) for own in answers]
+    # Tags have an F1, for which the right ones are counted too.
+    masks = [counted if measure == TAG else counted & ~right for right in rights]
+    before, after = (
+        confusion_counts(batch.columns[measure][mask], own[measure][mask])
+        for own, mask in zip(answers, masks, strict=True)
+    )
     tables = per_tag(before), per_tag(after)
     changes = sorted((after[p] - before[p], p) for p in before | after if p[0] != p[1])
 
@@ -88,17 +132,20 @@ def compare(
             for _, p in chosen[:CONFUSIONS]
         ]
 
-    return {
-        "words": int(scored.sum()),
-        "first": 100 * old.share,
-        "second": 100 * new.share,
-        "difference": 100 * (new.share - old.share),
-        "interval": bootstrap(new.right - old.right, old.words, seed),
+    comparison: Comparison = {
+        "measure": measure,
+        **_change(batch, rights, counted, seed),  # type: ignore[typeddict-item]
         "tags": {
             tag: {"support": row["support"], "first": row["f1"], "second": tables[1][tag]["f1"]}
             for tag, row in tables[0].items()
-            if row["support"]
+            if row["support"] and measure == TAG
         },
         "gained": listed([change for change in changes if change[0] < 0]),
         "lost": listed([change for change in reversed(changes) if change[0] > 0]),
     }
+    if glossed:
+        known = knows(both[0], batch, GLOSS)
+        comparison["glossing"] = {
+            x: _gloss_changes(batch, answers, known, x, seed) for x in glossed
+        }
+    return comparison

@@ -17,16 +17,17 @@ from simtag.evaluation.folds import Split, copy_groups, tagged_words
 from simtag.evaluation.forecasting import Forecast, Measured, forecasts, usual_gain
 from simtag.evaluation.gold import check_tagset, with_tags_like
 from simtag.evaluation.intervals import Tally, interval
-from simtag.evaluation.scores import same
+from simtag.evaluation.measures import TAG, hits, measures_of, punctuation, scored
+from simtag.features.rules import universal_tags
 from simtag.formats import corpus
-from simtag.formats.columns import CHOICES
+from simtag.formats.columns import CHOICES, GLOSS, MORPHEMES, TRANSLATION, Columns
 from simtag.formats.tagset import is_universal
 from simtag.methods.options import Options
 from simtag.raw.evidence import Evidence
 from simtag.system import progress
-from simtag.system.errors import log, notices_once
+from simtag.system.errors import SimtagError, log, notices_once
 from simtag.tagger import training
-from simtag.tagger.predicting import TAGS_ONLY
+from simtag.tagger.pipeline import Pipeline
 from simtag.tagger.resources import Resources
 from simtag.text.batch import Batch
 
@@ -46,6 +47,7 @@ class Point(TypedDict):
     method: str
     thesaurus: str
     annotation: str
+    measure: str
     size: int
     accuracy: float
     interval: list[float]
@@ -56,6 +58,9 @@ class Point(TypedDict):
     folds: int | None
     overlap: int
     raw_words: int
+    with_overlap: float
+    without_punctuation: float | None
+    glossing: NotRequired[dict[str, dict[str, float | None]]]
     forecast: NotRequired[list[Forecast]]
 
 
@@ -74,7 +79,31 @@ def running_text(
         np.random.default_rng(repeat).permutation(len(tagged)) if repeat else np.arange(len(tagged))
     )
     before = np.cumsum(tagged[order]) - tagged[order]
-    return (batch.select(order[before < size]) for size in sizes)
+    return (batch.select(order[(before < size) | (size >= tagged.sum())]) for size in sizes)
+
+
+def _only(batch: Batch, measures: list[str]) -> Batch:
+    """With just the columns that bear on these measures."""
+    kept = {*measures, CHOICES, *(name for name in batch.columns if name.startswith(TRANSLATION))}
+    return replace(batch, columns={name: x for name, x in batch.columns.items() if name in kept})
+
+
+def _like(batch: Batch, test: Batch, measure: str) -> Batch:
+    """The test set with tags that a model of the batch can be scored on, as `eval` has it."""
+    if measure != TAG:
+        if measure not in measures_of(test):
+            raise SimtagError(
+                f"no word has {'a gloss' if measure == GLOSS else measure}; give glossed text",
+                file=", ".join(test.names[:3]),
+            )
+        return test
+    tags = corpus.tagset(batch)
+    ruled = universal_tags(tags)
+    test = with_tags_like([*tags, *ruled], "upos" if is_universal(tags) else "xpos", test)
+    if not corpus.filled(test, TAG):
+        raise corpus.no_tags(test)
+    check_tagset(tags, ruled, test, "the training data")
+    return test
 
 
 class Trial:
@@ -82,16 +111,15 @@ class Trial:
 
     def __init__(self, batch: Batch, test: Batch | None, count: int | None, seed: int) -> None:
         """`count` is the number of folds, if one was asked for."""
-        columns = {name: cells for name, cells in batch.columns.items() if name in ("tag", CHOICES)}
-        self.batch = self.gold = replace(batch, columns=columns)
-        self.words, self.overlap = int(tagged_words(batch).sum()), 0
+        found = measures_of(batch)
+        self.measure, self.batch = found[0], _only(batch, found)
+        self.words, self.gold = int(tagged_words(self.batch).sum()), self.batch
         self.crossed, self._count, self.seed = test is None, count, seed
+        self.unseen = np.ones(len(batch.sizes), bool)  # Which of the gold sentences count.
         if test is not None:
-            tags = corpus.tagset(batch)
-            test = with_tags_like(tags, "upos" if is_universal(tags) else "xpos", test)
-            check_tagset(tags, test, "the training data")
-            self.gold, self.overlap = folds.unseen(test, batch)
-        self.groups, self.scored = copy_groups(self.gold), tagged_words(self.gold)
+            self.gold = _only(_like(batch, test, self.measure), found)
+            self.unseen = folds.unseen(self.gold, self.batch)
+        self.groups, self.scored = copy_groups(self.gold), tagged_words(self.gold) * self.unseen
         held = self.groups[self.scored > 0]
         if self.crossed and (copies := len(held) - len(np.unique(held))):
             log.info(
@@ -120,9 +148,29 @@ class _Result(NamedTuple):
     trained: int
     fresh: int  # The same, with copies counted once.
     raw_words: int
+    further: dict[
+        tuple[str, str], tuple[int, int]
+    ]  # Right and scored words of a measure and a group.
+
+
+def _further(
+    trial: Trial, split: Split, tagger: Pipeline, answers: Columns
+) -> dict[tuple[str, str], tuple[int, int]]:
+    test, counts = split.test, {}
+    unseen = np.repeat(trial.unseen[split.scored], test.sizes)
+    masks = {(trial.measure, "without punctuation"): ~punctuation(test)}
+    if tagger.glosser:
+        known = tagger.glosser.knows(test.words)
+        parts = {"all": unseen, "known": known, "unknown": ~known}
+        masks |= {(name, part): x for name in (GLOSS, MORPHEMES) for part, x in parts.items()}
+    for (name, part), mask in masks.items():
+        right = hits(test, answers, name)[mask & unseen & scored(test, name)]
+        counts[name, part] = int(right.sum()), len(right)
+    return counts
 
 
 def _score(
+    trial: Trial,
     line: Line,
     size: int,
     repeat: int,
@@ -133,10 +181,12 @@ def _score(
 ) -> _Result:
     train, test, sentences = split
     tagger = training.train(train, source, options, test.words, evidence=evidence)
-    hits = same(tagger.annotate(test, TAGS_ONLY)["tag"], test.columns["tag"])
-    right = np.add.reduceat(hits, test.offsets[:-1], dtype=np.int64)
+    answers = tagger.annotate(test)
+    right = np.add.reduceat(hits(test, answers, trial.measure), test.offsets[:-1], dtype=np.int64)
     counts = int(tagged_words(train).sum()), folds.fresh_words(train), tagger.about["raw tokens"]
-    return _Result(line, size, repeat, sentences, right, *counts)
+    return _Result(
+        line, size, repeat, sentences, right, *counts, _further(trial, split, tagger, answers)
+    )
 
 
 def measure(
@@ -161,7 +211,9 @@ def measure(
                     part = split._replace(train=sample)
                     for options in methods:
                         line = Line(name, order, options["method"])
-                        yield partial(_score, line, size, repeat, part, source, options, shared)
+                        yield partial(
+                            _score, trial, line, size, repeat, part, source, options, shared
+                        )
 
     results: dict[Line, dict[int, list[_Result]]] = defaultdict(lambda: defaultdict(list))
     lines = len(sources) * len(samplers) * len(methods)
@@ -176,12 +228,19 @@ def measure(
     return [point for by_size in results.values() for point in _line(trial, by_size, repeats)]
 
 
+def _share(results: list[_Result], name: str, part: str) -> float | None:
+    right, words = np.sum([x.further.get((name, part), (0, 0)) for x in results], axis=0).tolist()
+    return 100 * right / words if words else None
+
+
 def _line(trial: Trial, by_size: dict[int, list[_Result]], repeats: int) -> list[Point]:
     points, measured = [], []
     for size, results in sorted(by_size.items()):
         right = np.zeros((repeats, len(trial.groups)))
         for result in results:
             right[result.repeat, result.sentences] = result.right
+        with_overlap = right.sum() / repeats / tagged_words(trial.gold).sum()
+        right *= trial.unseen
         runs = right.sum(axis=1) / trial.scored.sum()
         tally = Tally.of(right.mean(axis=0), trial.scored, trial.groups)
         spread, line = float(np.std(runs, ddof=repeats > 1)), results[0].line
@@ -197,6 +256,7 @@ def _line(trial: Trial, by_size: dict[int, list[_Result]], repeats: int) -> list
                 method=line.method,
                 thesaurus=line.thesaurus,
                 annotation=line.annotation,
+                measure=trial.measure,
                 size=size,
                 accuracy=100 * tally.share,
                 interval=[low, high],
@@ -205,10 +265,17 @@ def _line(trial: Trial, by_size: dict[int, list[_Result]], repeats: int) -> list
                 scored=int(trial.scored.sum()),
                 trained=trained,
                 folds=sum(x.repeat == 0 for x in results) if trial.crossed else None,
-                overlap=trial.overlap,
+                overlap=int(np.count_nonzero(~trial.unseen)),
                 raw_words=results[0].raw_words,
+                with_overlap=100 * float(with_overlap),
+                without_punctuation=_share(results, trial.measure, "without punctuation"),
             )
         )
+        if names := [x for x in (GLOSS, MORPHEMES) if _share(results, x, "all") is not None]:
+            parts = ("all", "known", "unknown")
+            points[-1]["glossing"] = {
+                x: {part: _share(results, x, part) for part in parts} for x in names
+            }
     last = points[-1]
     fresh = measured[-1].words * max(last["size"] / last["trained"], 1)
     if ahead := forecasts(measured, last["size"], fresh, last["interval"], last["raw_words"] > 0):

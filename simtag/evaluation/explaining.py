@@ -1,34 +1,39 @@
-"""Why each word got its tag."""
+"""Why each word got its tag, its morphemes and its gloss."""
 
-from typing import Any, NotRequired, TypedDict, cast
+from itertools import pairwise
+from typing import Any, Required, TypedDict, cast
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.features.neighbours import Neighbours
 from simtag.features.rules import CLASSES, NO_RULE, classes_of
+from simtag.formats.columns import GLOSSING, MORPHOLOGY, TRANSLATION
 from simtag.methods.crf.model import Crf
-from simtag.methods.model import Model
+from simtag.methods.model import Advice, Model
 from simtag.morphology.lemmatizer import SOURCES
 from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
+from simtag.tagger.pipeline import Pipeline
+from simtag.tagger.predicting import Answers, Request
 from simtag.text.batch import Batch
+from simtag.text.strings import Strings
 from simtag.text.tokenizer import Layout
 
 REASONS = 3
 WORTH_NAMING = 0.1  # The least share of a tag in what a relative says.
 
 
-class Explanation(TypedDict):
-    """A word's tag, and the evidence for it."""
+class Explanation(TypedDict, total=False):
+    """A word's tag and its analysis, as far as the model gives them, and the evidence for each."""
 
-    form: str
+    form: Required[str]
     tag: str
-    upos: NotRequired[str]
-    xpos: NotRequired[str]
-    feats: NotRequired[str]
-    lemma: NotRequired[str]
-    lemma_source: NotRequired[str]
+    upos: str
+    xpos: str
+    feats: str
+    lemma: str
+    lemma_source: str
     probability: float
     runner_up: str | None
     runner_up_probability: float
@@ -38,6 +43,12 @@ class Explanation(TypedDict):
     similar_by: str
     similar: list[dict[str, Any]]
     reasons: list[dict[str, Any]]
+    morphemes: str
+    gloss: str
+    gloss_probability: float
+    analysed: dict[str, int]  # The word's analyses in the annotation, each as `morphemes/gloss`.
+    parts: list[dict[str, Any]]  # Each morpheme, with the source of its gloss.
+    readings: list[dict[str, Any]]  # The likeliest analyses: for the word alone, and here.
 
 
 def similar_words(model: Model, slots: Array) -> list[dict[str, Any]]:
@@ -66,10 +77,15 @@ def similar_words(model: Model, slots: Array) -> list[dict[str, Any]]:
     ]
 
 
-def _reasons(model: Model, batch: Batch, position: int, ranked: Array) -> list[dict[str, Any]]:
+def _reasons(
+    model: Model, batch: Batch, position: int, ranked: Array, advice: Advice | None
+) -> list[dict[str, Any]]:
     sentence = batch.sentence_of(np.array(position))
     first, end = batch.offsets[sentence : sentence + 2].tolist()
     weights = model.method.reasons(batch.words[first:end], position - first, ranked[first:end])
+    if advice:
+        best, second = advice.scores[position, ranked[position]].tolist()
+        weights["its morphemes and glosses"] = best - second
     strongest = sorted(weights, key=weights.__getitem__, reverse=True)[:REASONS]
     return [{"evidence": name, "weight": weights[name]} for name in strongest if weights[name] > 0]
 
@@ -91,34 +107,23 @@ def _rules(model: Model, slots: Array) -> list[str | None]:
     return [[*CLASSES, None][number] for number in np.where(ruled, classes_of(slots), NO_RULE)]
 
 
-@spelled_out
-def explain(tagger: Tagger, text: str, *, tokenized: bool = False) -> list[Explanation]:
-    """Say why each word gets its tag.
-
-    Args:
-        tagger: A trained tagger.
-        text: Plain text.
-        tokenized: There are spaces between all tokens.
-
-    Returns:
-        For each word: its tag, the runner-up, its similar words, and what weighed most.
-    """
-    pipeline = pipeline_of(tagger)
-    batch, model = pipeline.split(text, Layout(tokenized)), pipeline.model
-    tags, ranked, shares = model.predict(batch.words, batch.offsets, ranks=min(2, len(model.tags)))
-    columns = {name: cells.tolist() for name, cells in pipeline.annotate(batch).items()}
-    if pipeline.morphology and pipeline.morphology.lemmatizer:
-        analyses = pipeline.morphology.analyse(batch, tags)[0]
-        sources = pipeline.morphology.lemmatizer.lemmas(batch.words, tags, analyses)[1]
+def _of_tags(pipeline: Pipeline, batch: Batch, answers: Answers) -> list[dict[str, Any]]:
+    model, morphology = pipeline.model, pipeline.morphology
+    if not model or not answers.prediction:
+        return [{}] * len(batch)
+    tags, ranked, shares = answers.prediction
+    columns = {k: x.tolist() for k, x in answers.columns.items() if k in ("tag", *MORPHOLOGY)}
+    if morphology and morphology.lemmatizer:
+        analyses = morphology.analyse(batch, tags)[0]
+        sources = morphology.lemmatizer.lemmas(batch.words, tags, analyses)[1]
         columns["lemma_source"] = [SOURCES[source] for source in sources]
     slots, ids = model.method.speller.type_slots(batch.words, batch.offsets)
     slots = slots[ids]
     counts = model.lexicon.counts(slots)
     contested = ranked.shape[1] > 1
     rules, related = _rules(model, slots), _related(model, slots)
-    explained = [
+    return [
         {
-            "form": form,
             **{name: values[i] for name, values in columns.items()},
             "probability": float(shares[i, 0]),
             "runner_up": model.tags[ranked[i, 1]] if contested else None,
@@ -127,10 +132,66 @@ def explain(tagger: Tagger, text: str, *, tokenized: bool = False) -> list[Expla
             "rule": rules[i],
             "related": related[i],
             **similar,
-            "reasons": _reasons(model, batch, i, ranked) if contested and not rules[i] else [],
+            "reasons": _reasons(model, batch, i, ranked, answers.advice)
+            if contested and not rules[i]
+            else [],
         }
-        for i, (form, similar) in enumerate(
-            zip(batch.words.tolist(), similar_words(model, slots), strict=True)
+        for i, similar in enumerate(similar_words(model, slots))
+    ]
+
+
+def _of_glosses(pipeline: Pipeline, batch: Batch, answers: Answers) -> list[dict[str, Any]]:
+    glosser, guesses = pipeline.glosser, answers.guesses
+    if not glosser or not guesses:
+        return [{}] * len(batch)
+    forms, glosses = (guesses.cells[name].tolist() for name in GLOSSING)
+    return [
+        {
+            "morphemes": forms[first],
+            "gloss": glosses[first],
+            "gloss_probability": float(guesses.confidences[first]),
+            "analysed": glosser.analyses_of(word),
+            "parts": glosser.sources(guesses.distinct[guesses.numbers[first]]),
+            "readings": [
+                {
+                    "morphemes": forms[row],
+                    "gloss": glosses[row],
+                    "alone": float(guesses.priors[row]),
+                    "here": float(guesses.shares[row]),
+                }
+                for row in range(first, end)
+            ],
+        }
+        if end > first
+        else {}
+        for word, (first, end) in zip(
+            batch.words.tolist(), pairwise(guesses.offsets.tolist()), strict=True
         )
+    ]
+
+
+@spelled_out
+def explain(
+    tagger: Tagger, text: str, *, tokenized: bool = False, translation: str | None = None
+) -> list[Explanation]:
+    """Say why each word gets its tag and its gloss.
+
+    Args:
+        tagger: A trained tagger.
+        text: Plain text.
+        tokenized: There are spaces between all tokens.
+        translation: The text's translation, which helps with glosses.
+
+    Returns:
+        For each word: its tag and analysis, their rivals, and the evidence for them.
+    """
+    pipeline = pipeline_of(tagger)
+    batch = pipeline.split(text, Layout(tokenized))
+    if translation:
+        batch.columns[TRANSLATION] = Strings.of([translation])[np.zeros(len(batch), np.intp)]
+    answers = pipeline.answer(batch, Request(alternatives=1))
+    parts = _of_tags(pipeline, batch, answers), _of_glosses(pipeline, batch, answers)
+    explained = [
+        {"form": form} | a | b for form, a, b in zip(batch.words.tolist(), *parts, strict=True)
     ]
     return cast(list[Explanation], explained)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
+from simtag.evaluation.intervals import Tally
+from simtag.evaluation.measures import MEASURES, TAG, scored
 from simtag.system.errors import Option, SimtagError, log
 from simtag.text.batch import Batch
 from simtag.text.hashing import Index
@@ -18,8 +20,9 @@ class Split(NamedTuple):
 
 
 def tagged_words(batch: Batch) -> Array:
-    """How many each sentence has."""
-    return np.add.reduceat(~batch.column("tag").blank(), batch.offsets[:-1], dtype=np.int64)
+    """How many each sentence has. In a batch with no column of tags, glosses stand for them."""
+    measure = next((name for name in MEASURES if name in batch.columns), TAG)
+    return np.add.reduceat(scored(batch, measure), batch.offsets[:-1], dtype=np.int64)
 
 
 def _fingerprints(batch: Batch) -> Array:
@@ -36,6 +39,11 @@ def copy_groups(batch: Batch) -> Array:
     return Index().add(_fingerprints(batch))[0]
 
 
+def tally(batch: Batch, right: Array, counted: Array) -> Tally:
+    """Add up a value for each word, over the counted words of each sentence."""
+    return Tally.of(right * counted, counted, np.repeat(copy_groups(batch), batch.sizes))
+
+
 def fresh_words(batch: Batch) -> int:
     """The tagged words, with the copies of a sentence counted once."""
     most = np.zeros(len(batch.sizes), np.int64)
@@ -43,8 +51,8 @@ def fresh_words(batch: Batch) -> int:
     return int(most.sum())
 
 
-def unseen(test: Batch, train: Batch) -> tuple[Batch, int]:
-    """The test sentences that are not annotated in training too, and the number that are."""
+def unseen(test: Batch, train: Batch) -> Array:
+    """Which test sentences are not annotated in training too."""
     seen = np.isin(_fingerprints(test), _fingerprints(train)[tagged_words(train) > 0])
     place, copies = ", ".join(test.names), int(seen.sum())
     if not tagged_words(test)[~seen].any():
@@ -59,7 +67,7 @@ def unseen(test: Batch, train: Batch) -> tuple[Batch, int]:
         log.warning(
             "%s: %s test sentences also occur in training, and are not scored.", place, counts
         )
-    return test.select(np.flatnonzero(~seen)), copies
+    return ~seen
 
 
 def cross_validation(batch: Batch, folds: int, seed: int) -> list[Split]:

@@ -1,9 +1,11 @@
 """Bringing gold annotation into line with a tagger's tags."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 
+from simtag.evaluation.measures import TAG, measures_of
 from simtag.formats import corpus
 from simtag.morphology.epos import basic_tokens
 from simtag.system.errors import Option, SimtagError, log
@@ -27,8 +29,6 @@ def with_tags_like(tags: list[str], column: str, gold: Batch) -> Batch:
     filled = [name for name in ("upos", "xpos") if corpus.filled(gold, name)]
     chosen = max(filled, key=overlap) if filled and "tag" not in gold.columns else None
     gold = corpus.with_tags(gold, chosen)
-    if not corpus.filled(gold, "tag"):
-        raise corpus.no_tags(gold)
     own, spellings = set(tags), {tag.upper(): tag for tag in tags}
     gold.columns["tag"] = gold.columns["tag"].map(
         lambda t: t if t in own else spellings.get(t.upper(), t)
@@ -36,11 +36,14 @@ def with_tags_like(tags: list[str], column: str, gold: Batch) -> Batch:
     return gold
 
 
-def check_tagset(tags: list[str], gold: Batch, whose: str) -> None:
-    """Refuse another tagset, where a score would mean nothing, and name any smaller difference."""
+def check_tagset(tags: list[str], ruled: Collection[str], gold: Batch, whose: str) -> None:
+    """Refuse another tagset, where a score would mean nothing, and name any smaller difference.
+
+    The `ruled` tags, of punctuation and digits, are given though no word was annotated with them.
+    """
     distinct, numbers = gold.columns["tag"][~gold.columns["tag"].blank()].distinct()
     used = Counter(dict(zip(distinct.tolist(), np.bincount(numbers).tolist(), strict=True)))
-    foreign = Counter({tag: count for tag, count in used.items() if tag not in tags})
+    foreign = Counter({tag: count for tag, count in used.items() if tag not in {*tags, *ruled}})
     share, unused = foreign.total() / used.total(), [tag for tag in tags if tag not in used]
     theirs = ", ".join(repr(tag) for tag, _ in foreign.most_common(_EXAMPLES))
     place, fact = (
@@ -62,9 +65,30 @@ def check_tagset(tags: list[str], gold: Batch, whose: str) -> None:
         log.warning("%s: %s, and count as errors%s.", place, fact, remedy)
 
 
-def with_gold_tags(pipeline: Pipeline, gold: Batch, whose: str = "the model") -> Batch:
-    """The gold words as the tagger cuts them, with tags that it can be scored on."""
-    gold = with_tags_like(pipeline.tags, pipeline.tag_column, gold)
+def with_gold(
+    pipeline: Pipeline, gold: Batch, unit: str, whose: str = "the model"
+) -> tuple[Batch, str]:
+    """The gold words as the tagger cuts them, and the first measure that it can be scored on."""
+    if (own := pipeline.about.get("unit", unit)) != unit:
+        log.warning(
+            "%s was trained on %ss, but the gold is read as %ss, so the scores will mean little; "
+            "give %s.",
+            whose.capitalize(),
+            own,
+            unit,
+            Option("unit", own),
+        )
+    ruled = list(pipeline.about.get("rules", {}).values())
+    gold = with_tags_like([*pipeline.tags, *ruled], pipeline.tag_column, gold)
     gold = basic_tokens(gold) if pipeline.tokenizer.basic else gold
-    check_tagset(pipeline.tags, gold, whose)
-    return gold
+    usable = [x for x in measures_of(gold) if (pipeline.model if x == TAG else pipeline.glosser)]
+    if not usable and pipeline.model:
+        raise corpus.no_tags(gold)
+    if not usable:
+        raise SimtagError(
+            f"no word has a gloss, and {whose} has no tags; give glossed text",
+            file=", ".join(gold.names[:3]),
+        )
+    if usable[0] == TAG:
+        check_tagset(pipeline.tags, ruled, gold, whose)
+    return gold, usable[0]

@@ -15,7 +15,8 @@ _FACETS: tuple[Literal["method", "thesaurus", "annotation"], ...] = (
 )
 _COLUMNS = [
     *("line", "kind", "size", "accuracy", "low", "high", "spread", "gain", "scored", "trained"),
-    *("folds", "raw_words", *_FACETS),
+    *("folds", "raw_words", *_FACETS, "measure", "with_overlap", "without_punctuation"),
+    *(f"{name}_{part}" for name in ("gloss", "morphemes") for part in ("all", "known", "unknown")),
 ]
 
 
@@ -33,7 +34,9 @@ def _rows(lines: dict[str, list[Point]]) -> Iterable[Mapping[str, Any]]:
     for name, points in lines.items():
         for point in points:
             low, high = point["interval"]
-            yield {**point, "line": name, "kind": "measured", "low": low, "high": high}
+            glossing = point.get("glossing", {}).items()
+            further = {f"{name}_{part}": x for name, parts in glossing for part, x in parts.items()}
+            yield {**point, **further, "line": name, "kind": "measured", "low": low, "high": high}
         facets: dict[str, str] = {k: points[-1][k] for k in _FACETS}
         for ahead in points[-1].get("forecast", []):
             low, high = ahead["range"]

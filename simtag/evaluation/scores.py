@@ -6,12 +6,13 @@ from typing import NotRequired, TypedDict, Unpack
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.evaluation.folds import copy_groups
-from simtag.evaluation.gold import with_gold_tags
-from simtag.evaluation.intervals import Tally, interval
+from simtag.evaluation import measures
+from simtag.evaluation.accuracies import Accuracy, accuracy, gloss_scores, knows
+from simtag.evaluation.gold import with_gold
+from simtag.evaluation.measures import TAG, Group, group, percent, same
 from simtag.evaluation.segmentation import score_from_text
 from simtag.formats import corpus
-from simtag.formats.columns import MORPHOLOGY
+from simtag.formats.columns import GLOSSING, MORPHOLOGY, Columns
 from simtag.formats.options import ReadingOptions
 from simtag.formats.reading import Reading
 from simtag.system.keywords import spelled_out
@@ -22,11 +23,6 @@ from simtag.text.strings import Strings
 
 CONFUSIONS = 10
 CALIBRATION_BINS = 10
-
-
-class Group(TypedDict):
-    words: int
-    accuracy: float | None  # None if there are no such words.
 
 
 class Means(TypedDict):
@@ -45,37 +41,21 @@ class Confusion(TypedDict):
     count: int
 
 
-class Report(TypedDict):
+class Report(Accuracy):
     """What `evaluate` finds, in percent. docs/evaluation.md describes each key."""
 
-    words: int
-    sentences: int
-    accuracy: float
-    interval: list[float]
-    known: Group
-    unknown: Group
-    ambiguous: Group
-    macro: Means
-    weighted: Means
+    measure: str  # What the first figures are of: "tag" if possible, else "gloss" or "morphemes".
+    unscored: dict[str, int]
+    without_punctuation: Group
     calibration_error: float
     columns: dict[str, float | None]
     tags: dict[str, TagScores]
     confusions: list[Confusion]
+    ambiguous: NotRequired[Group]  # This and the next two are of tags.
+    macro: NotRequired[Means]
+    weighted: NotRequired[Means]
+    glossing: NotRequired[dict[str, Accuracy]]
     from_text: NotRequired[dict[str, float]]
-
-
-def same(a: Strings, b: Strings) -> Array:
-    return np.asarray(a.hashes() == b.hashes())
-
-
-def percent(hits: Array) -> float | None:
-    return 100 * float(hits.mean()) if len(hits) else None
-
-
-def tally(batch: Batch, right: Array) -> Tally:
-    """Add up a value for each word, over the tagged words of each sentence."""
-    scored = ~batch.columns["tag"].blank()
-    return Tally.of(right * scored, scored, np.repeat(copy_groups(batch), batch.sizes))
 
 
 def confusion_counts(gold: Strings, predicted: Strings) -> Counter[tuple[str, str]]:
@@ -123,6 +103,12 @@ def _column_accuracy(name: str, predicted: Strings, gold: Strings) -> float | No
     return percent(same(predicted, gold)[~gold.blank()])
 
 
+def _whole_analyses(gold: Batch, answers: Columns) -> Array:
+    """Whether both the morphemes and the gloss are right, as far as there is gold for them."""
+    right = [measures.hits(gold, answers, name) | ~measures.scored(gold, name) for name in GLOSSING]
+    return np.all(right, axis=0)
+
+
 @spelled_out
 def evaluate(
     tagger: Tagger,
@@ -131,7 +117,7 @@ def evaluate(
     from_text: bool = False,
     **options: Unpack[ReadingOptions],
 ) -> Report:
-    """Score a tagger on the words that have a gold tag.
+    """Score a tagger on the words that have a gold tag, gloss or morphemes.
 
     Args:
         tagger: The tagger to score.
@@ -141,48 +127,47 @@ def evaluate(
     Returns:
         The scores in percent, as `simtag eval --json` prints them.
     """
-    pipeline = pipeline_of(tagger)
-    batch = with_gold_tags(pipeline, corpus.read(gold, Reading.of(options)))
-    scored, answers = (
-        ~batch.columns["tag"].blank(),
+    pipeline, reading = pipeline_of(tagger), Reading.of(options)
+    batch, measure = with_gold(pipeline, corpus.read(gold, reading), reading.unit)
+    answers, counted = (
         pipeline.annotate(batch, Request(confidence=True)),
+        measures.scored(batch, measure),
     )
-    sentences = tally(batch, same(answers["tag"], batch.columns["tag"]))
-    predicted, tags = {k: v[scored] for k, v in answers.items()}, batch.columns["tag"][scored]
-    hits, confusions = same(predicted["tag"], tags), confusion_counts(tags, predicted["tag"])
-    types, numbers = batch.words[scored].distinct()
-    slots, lexicon = pipeline.model.spell(types), pipeline.model.lexicon
-    known, ambiguous = lexicon.knows(slots), (lexicon.counts(slots) >= 1).sum(axis=1) > 1
-
-    def group(types: Array) -> Group:
-        return Group(words=int(types[numbers].sum()), accuracy=percent(hits[types[numbers]]))
-
-    table = per_tag(confusions)
-    mistakes = [(pair, count) for pair, count in confusions.most_common() if pair[0] != pair[1]]
+    right = measures.hits(batch, answers, measure)
+    confusions = confusion_counts(batch.columns[measure][counted], answers[measure][counted])
+    wrong = counted & ~right
+    mistakes = confusion_counts(batch.columns[measure][wrong], answers[measure][wrong])
+    confidence = answers["confidence" if measure == TAG else "gloss_confidence"][counted]
     report: Report = {
-        "words": len(hits),
-        "sentences": len(sentences.words),
-        "accuracy": 100 * sentences.share,
-        "interval": interval(sentences),
-        "known": group(known),
-        "unknown": group(~known),
-        "ambiguous": group(ambiguous),
-        "macro": _means(table, weighted=False),
-        "weighted": _means(table, weighted=True),
+        "measure": measure,
+        **accuracy(batch, right, counted, knows(pipeline, batch, measure)),  # type: ignore[typeddict-item]
+        "unscored": measures.unscored(batch, measure),
+        "without_punctuation": group(right[counted & ~measures.punctuation(batch)]),
         "calibration_error": calibration_error(
-            np.array(predicted["confidence"].tolist(), float), hits
+            np.array(confidence.map(lambda x: x.replace("_", "0")).tolist(), float),
+            (right if measure == TAG else _whole_analyses(batch, answers))[counted],
         ),
         "columns": {
-            name: _column_accuracy(name, predicted[name], batch.columns[name][scored])
+            name: _column_accuracy(name, answers[name][counted], batch.columns[name][counted])
             for name in MORPHOLOGY
-            if name in predicted and corpus.filled(batch, name)
+            if name in answers and corpus.filled(batch, name) and measure == TAG
         },
-        "tags": table,
+        "tags": per_tag(confusions) if measure == TAG else {},
         "confusions": [
             {"gold": tag, "predicted": guess, "count": count}
-            for (tag, guess), count in mistakes[:CONFUSIONS]
+            for (tag, guess), count in mistakes.most_common(CONFUSIONS)
         ],
     }
+    if pipeline.model and measure == TAG:
+        types, numbers = batch.words.distinct()
+        ambiguous = (pipeline.model.lexicon.counts(pipeline.model.spell(types)) >= 1).sum(
+            axis=1
+        ) > 1
+        report["ambiguous"] = group(right[counted & ambiguous[numbers]])
+        report["macro"] = _means(report["tags"], weighted=False)
+        report["weighted"] = _means(report["tags"], weighted=True)
+    if pipeline.glosser and (glossing := gloss_scores(pipeline, batch, answers)):
+        report["glossing"] = glossing
     if from_text:
-        report["from_text"] = score_from_text(pipeline, batch)
+        report["from_text"] = score_from_text(pipeline, batch, measure == TAG)
     return report

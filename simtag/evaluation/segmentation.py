@@ -16,7 +16,7 @@ from simtag.text.tokenizer import PARAGRAPHS
 Span = tuple[int, int]
 
 
-class Word(NamedTuple):
+class PlacedWord(NamedTuple):
     """The span is that of the word's token, counted in visible characters."""
 
     start: int
@@ -28,7 +28,7 @@ class Word(NamedTuple):
 class Segmentation(NamedTuple):
     tokens: set[Span]
     sentences: set[Span]
-    words: list[Word]
+    words: list[PlacedWord]
 
     @classmethod
     def of(cls, batch: Batch) -> "Segmentation":
@@ -40,7 +40,7 @@ class Segmentation(NamedTuple):
         sizes = np.diff(positions, append=len(batch))
         owners = np.repeat(np.arange(len(sizes)), sizes).tolist()
         words = [
-            Word(edges[token], edges[token + 1], sizes[token] > 1, form.lower())
+            PlacedWord(edges[token], edges[token + 1], sizes[token] > 1, form.lower())
             for token, form in zip(owners, batch.words.tolist(), strict=True)
         ]
         starts = [edges[token] for token in np.searchsorted(positions, batch.offsets)]
@@ -64,11 +64,11 @@ def _common_subsequence(a: list[str], b: list[str]) -> Iterator[Span]:
             j += 1
 
 
-def _inside(words: list[Word], i: int, end: int) -> bool:
+def _inside(words: list[PlacedWord], i: int, end: int) -> bool:
     return i < len(words) and (words[i].start < end if words[i].shared else words[i].end <= end)
 
 
-def align(gold: list[Word], system: list[Word]) -> Iterator[Span]:
+def align(gold: list[PlacedWord], system: list[PlacedWord]) -> Iterator[Span]:
     """Words match by their spans or, around multiword tokens, by their forms."""
     g = s = 0
     while g < len(gold) and s < len(system):
@@ -115,7 +115,7 @@ def f1_scores(gold: Batch, system: Batch) -> dict[str, float]:
     return scores | {"words": 200 * len(pairs) / words, "tags": 200 * int(right.sum()) / words}
 
 
-def score_from_text(pipeline: Pipeline, gold: Batch) -> dict[str, float]:
+def score_from_text(pipeline: Pipeline, gold: Batch, tags: bool = True) -> dict[str, float]:
     system = pipeline.split(running_text(gold), PARAGRAPHS)
     system.columns.update(pipeline.annotate(system, TAGS_ONLY))
-    return f1_scores(gold, system)
+    return {name: f1 for name, f1 in f1_scores(gold, system).items() if tags or name != "tags"}

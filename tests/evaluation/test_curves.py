@@ -81,6 +81,7 @@ def test_test_sentences_that_occur_in_training_are_counted_and_left_out(caplog):
     copies = [[(word.upper(), tag) for word, tag in s] for s in SENTENCES[:7]]
     (clean,) = learning_curve(TAGGED, test=TEST, **options)
     (mixed,) = learning_curve(TAGGED, test=pairs(TEST) + copies, **options)
+    assert mixed.pop("with_overlap") > clean.pop("with_overlap") == pytest.approx(clean["accuracy"])
     assert mixed == clean | {"overlap": 7} and "7 of 42 test sentences" in caplog.text
     with pytest.raises(SimtagError, match="every test sentence also occurs in training"):
         learning_curve(TAGGED, test=TAGGED)
