@@ -5,9 +5,10 @@ import inspect
 import random
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from eval import protocol
 from eval.protocol import Tagged
@@ -34,20 +35,26 @@ def crfsuite_features(words: list[str]) -> list[list[str]]:
     return rows
 
 
-def crfsuite(
-    train: Tagged, features: Callable[[list[str]], list] = crfsuite_features
-) -> TagSentences:
+def crfsuite_model(sequences: Iterable[tuple[list, Sequence[str]]]) -> Any:
+    """CRFsuite's tagger, trained on the features and labels of each sequence."""
     import pycrfsuite
 
     trainer = pycrfsuite.Trainer(verbose=False)
-    for sentence in train:
-        words, tags = zip(*sentence, strict=True)
-        trainer.append(features(list(words)), tags)
+    for features, labels in sequences:
+        trainer.append(features, labels)
     trainer.set_params({"c1": 0.02, "c2": 0.1, "max_iterations": 100})
     tagger = pycrfsuite.Tagger()
     with tempfile.TemporaryDirectory() as folder:
         trainer.train(f"{folder}/model")
         tagger.open(f"{folder}/model")
+    return tagger
+
+
+def crfsuite(
+    train: Tagged, features: Callable[[list[str]], list] = crfsuite_features
+) -> TagSentences:
+    columns = (zip(*sentence, strict=True) for sentence in train)
+    tagger = crfsuite_model((features(list(words)), tags) for words, tags in columns)
     return lambda sentences: [tagger.tag(features(words)) for words in sentences]
 
 
