@@ -89,7 +89,7 @@ def _doubts(position: int, own: Analysis, guesses: Guesses, token: int) -> Itera
 
 def doubtful_glosses(text: Batch, entries: Batch, seed: int) -> list[Doubt]:
     """Each part of the text is glossed, as it is cut, by a model of the others. Worst first."""
-    written, numbers, _ = cells.distinct(text)
+    written, numbers = cells.distinct(text)
     distinct = [cells.parse(*x) if x[2] else None for x in written]
     analyses, glossed = [distinct[i] for i in numbers.tolist()], ~text.column(GLOSS).blank()
     useful = np.flatnonzero(groups.sums(glossed, text.offsets))

@@ -29,6 +29,8 @@ class Analysis(NamedTuple):
 
     def written(self, parts: list[str]) -> str:
         """The forms or the glosses as one cell."""
+        if "=" not in self.joints:
+            return "-".join(parts)
         return "".join(map(str.__add__, parts, [*self.joints, ""]))
 
 
@@ -66,20 +68,18 @@ def is_whole(gloss: str) -> bool:
 
 def distinct(
     batch: Batch, span: slice = slice(None), given: bool = True
-) -> tuple[list[Cells], Array, Array]:
-    """The different words, with any `given` cells; each token's number; and their hashes."""
+) -> tuple[list[Cells], Array]:
+    """The different words, with their cells if those are `given`; and each token's number."""
     columns = [batch.words[span]]
     for name in (MORPHEMES, GLOSS):
-        has = given and name in batch.columns
-        values = batch.columns[name][span] if has else Strings.repeat("", len(columns[0]))
-        columns.append(
-            Strings(
-                values.data, values.starts, np.where(values.blank(), values.starts, values.ends)
-            )
-        )
-    hashes = combine(*(column.hashes() for column in columns))
-    numbers, firsts = Index().add(hashes)
-    return list(zip(*(x[firsts].tolist() for x in columns), strict=True)), numbers, hashes[firsts]
+        if given and name in batch.columns:
+            values = batch.columns[name][span]
+            ends = np.where(values.blank(), values.starts, values.ends)
+            columns.append(Strings(values.data, values.starts, ends))
+        else:
+            columns.append(Strings.repeat("", len(columns[0])))
+    numbers, firsts = Index().add(combine(*(column.hashes() for column in columns)))
+    return list(zip(*(x[firsts].tolist() for x in columns), strict=True)), numbers
 
 
 def folded(spelling: Spelling, text: str) -> str:

@@ -42,7 +42,8 @@ def _filled(given: list[Analysed | None], fillers: dict[Key, Key]) -> list[Analy
 
 
 def collect(spelling: Spelling, corpus: Batch, entries: Batch) -> Collected:
-    gathered, (written, numbers, _) = Gathered(spelling), cells.distinct(corpus)
+    gathered = Gathered(spelling)
+    written, numbers = cells.distinct(corpus)
     given: list[Analysed | None] = []
     for own, count in zip(written, np.bincount(numbers).tolist(), strict=True):
         analysis = cells.parse(*own)

@@ -1,23 +1,19 @@
 """What the annotation's translations teach: which of their words go with which glosses."""
 
-from collections import Counter
 from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.glossing.grammar import Tally
 from simtag.glossing.inventory import Inventory
-from simtag.glossing.letters import common_start
-from simtag.glossing.translations import GLOSS_WORDS, Translations
+from simtag.glossing.translations import Translations
 from simtag.learning import groups
-from simtag.system.archive import State, checked, require
+from simtag.system.archive import State, checked
 from simtag.text.hashing import Index, combine
-from simtag.text.strings import Strings, ranges
+from simtag.text.strings import ranges
 
 _WEAKEST = 0.1
-_MOST_ENDINGS, _LONGEST_ENDING, _SHORTEST_BASE = 40, 5, 3
 
 
 @dataclass
@@ -28,7 +24,6 @@ class Cues:
     strengths: Array  # From 0 to 1.
     words: Array
     counts: Array  # How often each word came, and how often it was a gloss of its sentence too.
-    endings: list[list[str]]  # That of a word in a translation, and that of its gloss.
 
     def state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -36,13 +31,11 @@ class Cues:
     @classmethod
     def from_state(cls, state: State) -> "Cues":
         pairs, words = (checked(state[name], np.int64, (None,)) for name in ("pairs", "words"))
-        require(all("\n" not in old + new for old, new in state["endings"]))
         return cls(
             pairs,
             checked(state["strengths"], np.float32, pairs.shape, 0, 2),
             words,
             checked(state["counts"], np.int32, (len(words), 2), 0),
-            state["endings"],
         )
 
     @cached_property
@@ -56,31 +49,6 @@ class Cues:
     def counts_of(self, words: Array) -> Array:
         index, counts = self._words
         return counts[index.find(words)]
-
-    def base_forms(self, keys: list[str], glosses: Tally) -> tuple[list[str], Array, Array]:
-        """Each word, and what it is with a gloss's ending, if that is a gloss or a word known here.
-
-        Also the offsets of each word's, and the number of each one's ending, or 0.
-        """
-        by_ending: dict[str, list[tuple[str, int]]] = {"": [("", 0)]}
-        for number, (old, new) in enumerate(self.endings, 1):
-            by_ending.setdefault(old, []).append((new, number))
-        forms = [
-            (key[:cut] + new, owner, number)
-            for owner, key in enumerate(keys)
-            for cut in range(
-                len(key), max(len(key) - _LONGEST_ENDING, min(len(key), _SHORTEST_BASE)) - 1, -1
-            )
-            for new, number in by_ending.get(key[cut:], ())
-        ]
-        owners, endings = np.array([x[1:] for x in forms], np.int64).reshape(-1, 2).T
-        hashes = Strings.of([x[0] for x in forms]).hashes()
-        real = np.flatnonzero((endings == 0) | (glosses[hashes] + self.counts_of(hashes)[:, 0] > 0))
-        return (
-            [forms[i][0] for i in real.tolist()],
-            groups.grouped(owners[real], len(keys)),
-            endings[real],
-        )
 
 
 class CueCounter:
@@ -108,10 +76,6 @@ class CueCounter:
 
         same = glosses[owners] == translations.hashes[places]
         self._is_gloss = np.bincount(places[same], minlength=len(self._words)) > 0
-        missing = (np.bincount(owners, same) == 0)[owners]
-        self._endings = _endings(
-            inventory, morphemes[owners[missing]], translations, places[missing]
-        )
 
         once = np.zeros(len(self._words), bool)
         once[Index().add(combine(self._sentences, self._words))[1]] = True
@@ -146,33 +110,4 @@ class CueCounter:
             strengths[kept].astype(np.float32),
             self._hashes[used],
             counts[used].astype(np.int32),
-            self._endings,
         )
-
-
-def _endings(
-    inventory: Inventory, morphemes: Array, translations: Translations, places: Array
-) -> list[list[str]]:
-    """The commonest differences between a gloss and a word that begins like it: `-ed`, `-s`."""
-    ours, theirs = (
-        combine(*outlines[:, :_SHORTEST_BASE].T)
-        for outlines in (
-            inventory.glossary.outlines[::GLOSS_WORDS],
-            translations.spellings.outlines,
-        )
-    )
-    words = translations.numbers[places]
-    alike = ours[morphemes] == theirs[words]
-    numbers = set(zip(words[alike].tolist(), morphemes[alike].tolist(), strict=True))
-    counts: Counter[tuple[str, str]] = Counter()
-    for word, gloss in sorted(
-        {(translations.keys[w], inventory.gloss_keys[m]) for w, m in numbers}
-    ):
-        common = common_start(word, gloss)
-        if (
-            gloss.isalpha()
-            and common >= _SHORTEST_BASE
-            and max(len(word), len(gloss)) - common <= _LONGEST_ENDING
-        ):
-            counts[word[common:], gloss[common:]] += 1
-    return [list(pair) for pair, count in counts.most_common(_MOST_ENDINGS) if count > 1]

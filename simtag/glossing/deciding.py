@@ -7,14 +7,14 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.glossing.cells import Cells
 from simtag.glossing.guesses import Guesses, Writer
-from simtag.glossing.naming import Names
+from simtag.glossing.naming import Offers
 from simtag.glossing.readings import Readings
 from simtag.learning import groups
 from simtag.learning.ranker import Ranker
 from simtag.text.hashing import Index, combine
 
 LIKELY = 0.1  # The least probability at which a word of the translation is offered as a gloss.
-_WORTH_NAMING = 0.02  # The least probability of a reading for which one is sought.
+_WORTH_NAMING = 0.1  # The least probability of a reading for which one is sought.
 
 
 class Named(NamedTuple):
@@ -30,15 +30,16 @@ def named(readings: Readings, shares: Array, ranker: Ranker, writer: Writer) -> 
     rows = readings.nameless[shares[readings.nameless] > _WORTH_NAMING]
     if not len(rows):
         return Named({}, hashes, chances)
-    names = Names(readings, rows)
-    own = groups.pooled(np.exp(ranker.log_shares(names.questions())), names.offsets, names.hashes)
-    own[names.offers < 0] = 0
-    best = groups.best(own, names.offsets)
-    rows, best = rows[own[best] >= LIKELY], best[own[best] >= LIKELY]
+    offers = Offers(readings, rows)
+    own = np.exp(ranker.log_shares(offers.questions()))
+    own = groups.pooled(own, offers.offsets, offers.hashes) * (offers.words >= 0)
+    best = groups.best(own, offers.offsets)
+    likely = own[best] >= LIKELY
+    rows, best = rows[likely], best[likely]
     chances[rows] = own[best] * (readings.gaps[rows] == 1)
-    hashes[rows] = names.hashes[best] + names.capitals[best]
-    keys = (names.keys[offer] for offer in names.offers[best].tolist())
-    glosses = map(writer.gloss, keys, names.capitals[best].tolist())
+    hashes[rows] = offers.hashes[best] + offers.capitals[best]
+    keys = (readings.text.translations.keys[word] for word in offers.words[best].tolist())
+    glosses = map(writer.gloss, keys, offers.capitals[best].tolist())
     return Named(dict(zip(rows.tolist(), glosses, strict=True)), hashes, chances)
 
 
@@ -72,7 +73,8 @@ def written_out(
         readings.text.names[tokens] & (readings.gaps[rows] > 0),
     )
     numbers, firsts = Index().add(combine(entries, names.hashes[rows], capitals))
-    morphemes, lengths = shortlist.parts.morphemes.tolist(), shortlist.parts.lengths.tolist()
+    morphemes = tuple(shortlist.parts.morphemes.tolist())
+    lengths = tuple(shortlist.parts.lengths.tolist())
     own = entries[firsts]
     spans = map(slice, shortlist.by_entry[own].tolist(), shortlist.by_entry[own + 1].tolist())
     facts = words[firsts], shortlist.entries.heads[own], rows[firsts], capitals[firsts]

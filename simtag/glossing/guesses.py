@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -16,35 +16,34 @@ from simtag.glossing.inventory import NEW, Inventory
 from simtag.learning import groups
 from simtag.text.strings import Strings, offsets_of
 
+_REMEMBERED = 50_000  # Guesses, since words recur.
 _LONG_AFFIX = 4  # Letters. Beside a known stem, a new morpheme longer than this is a stem too.
 
 
 class Guess(NamedTuple):
     analysis: Analysis
-    morphemes: list[int]  # Their numbers in the inventory, or NEW.
+    morphemes: tuple[int, ...]  # Their numbers in the inventory, or NEW.
     stems: list[bool]
-    given: Cells  # The word, and those of its cells that are kept.
+    cells: tuple[str, str, str]  # For the columns MORPHEMES, GLOSS and STEMS.
+    is_given: bool = False  # Whether a person has glossed all of it.
 
-    @property
-    def is_given(self) -> bool:
-        """Whether a person has glossed all of it."""
-        return is_whole(self.given[2])
 
-    @property
-    def cells(self) -> tuple[str, str, str]:
-        """Morphemes, gloss and stems. What a person wrote stays, unless it has gaps to fill."""
-        analysis, (_, morphemes, gloss) = self.analysis, self.given
-        stems = "".join("01"[stem] for stem in self.stems)
-        if not morphemes and not gloss:
-            return analysis.written(analysis.forms), analysis.written(analysis.glosses), stems
-        glosses = split(gloss)[0]
-        if self.is_given or (set(glosses) - {NO_GLOSS} and len(glosses) != len(analysis.forms)):
-            return morphemes or "_", gloss, stems if morphemes else "_"
-        return (
-            morphemes or analysis.written(analysis.forms),
-            analysis.written(analysis.glosses),
-            stems,
-        )
+def _cells(analysis: Analysis, stems: list[bool]) -> tuple[str, str, str]:
+    flags = "".join(["01"[stem] for stem in stems])
+    return analysis.written(analysis.forms), analysis.written(analysis.glosses), flags
+
+
+def _with_given(guess: Guess, given: Cells) -> Guess:
+    """What a person wrote stays. Only its gaps are filled."""
+    _, morphemes, gloss = given
+    analysis = guess.analysis
+    forms, glosses, stems = guess.cells
+    parts = split(gloss)[0]
+    unaligned = set(parts) - {NO_GLOSS} and len(parts) != len(analysis.forms)
+    if is_whole(gloss) or unaligned:
+        cells = morphemes or "_", gloss, stems if morphemes else "_"
+        return guess._replace(cells=cells, is_given=is_whole(gloss))
+    return guess._replace(cells=(morphemes or forms, glosses, stems))
 
 
 @dataclass
@@ -89,71 +88,69 @@ class Guesses:
 
 
 class Writer:
+    """Turns numbers of morphemes into text. Its lists have a last value for NEW."""
+
     def __init__(self, inventory: Inventory) -> None:
-        self._spelling, self._clitics = (
-            inventory.spelling,
-            [*inventory.clitics.tolist(), [False, False]],
-        )
-        self._forms, self._glosses = (
-            inventory.forms.tolist(),
-            [*inventory.glosses.tolist(), NO_GLOSS],
-        )
+        self._folded = cache(partial(folded, inventory.spelling))  # Of single letters.
+        self._spelling = inventory.spelling
+        self._forms = [*inventory.forms.tolist(), ""]
+        self._glosses = [*inventory.glosses.tolist(), NO_GLOSS]
         self._stems = [*inventory.stems.tolist(), False]
+        self._clitics = [*inventory.clitics.tolist(), [False, False]]
         # A label in capitals is no spelling of an ordinary word.
         self._spellings = {
             key: gloss
             for key, gloss in zip(inventory.gloss_keys, self._glosses, strict=True)
             if not gloss.isupper() or len(gloss) == 1
         }
+        self.guess = lru_cache(_REMEMBERED)(self._guess)
 
     def gloss(self, key: str, capital: bool) -> str:
         """A word of a translation, as the project has it among its glosses, if it has."""
         word = unicodedata.normalize("NFC", key)
         return self._spellings.get(key) or (word.capitalize() if capital else word)
 
-    def _pieces(self, word: str, lengths: list[int], capital: bool) -> list[str]:
+    def _shapes(self, word: str, lengths: tuple[int, ...], capital: bool) -> list[str]:
         """The word's own letters, cut where its folded ones are."""
-        composed = unicodedata.is_normalized("NFC", word)
+        normal_form = "NFC" if unicodedata.is_normalized("NFC", word) else "NFD"
         letters = [x for x in unicodedata.normalize("NFD", word) if x not in JOINTS]
-        places = [i for i, letter in enumerate(letters) for _ in folded(self._spelling, letter)]
+        places = [i for i, letter in enumerate(letters) for _ in self._folded(letter)]
         if len(places) != sum(lengths):
             letters = [x for x in folded(self._spelling, word) if x not in JOINTS] or ["_"]
             places = list(range(len(letters)))
-        cuts = [[*places, len(letters)][end] for end in accumulate(lengths, initial=0)]
-        pieces = ("".join(letters[start:end]) for start, end in pairwise(cuts))
-        return [
-            unicodedata.normalize("NFC" if composed else "NFD", x if capital else x.lower())
-            for x in pieces
-        ]
+        places.append(len(letters))
+        cuts = [places[end] for end in accumulate(lengths, initial=0)]
+        shapes = ["".join(letters[start:end]) for start, end in pairwise(cuts)]
+        return [unicodedata.normalize(normal_form, x if capital else x.lower()) for x in shapes]
 
-    def guess(
+    def _guess(
         self,
         given: Cells,
-        morphemes: list[int],
-        lengths: list[int],
+        morphemes: tuple[int, ...],
+        lengths: tuple[int, ...],
         head: int,
         name: str | None,
         capital: bool,
     ) -> Guess:
         """`name` is a gloss for the part at `head`. A new stem may keep its `capital`."""
-        glosses, stems = [self._glosses[x] for x in morphemes], [self._stems[x] for x in morphemes]
-        if name:
-            glosses[head] = name
+        word, *annotation = given
+        forms = [self._forms[x] for x in morphemes]
+        glosses = [self._glosses[x] for x in morphemes]
+        stems = [self._stems[x] for x in morphemes]
+        glosses[head] = name or glosses[head]
         stems[head] |= not any(stems)
-        if NEW in morphemes:
-            stems = [
-                stem or (x == NEW and size > _LONG_AFFIX)
-                for stem, x, size in zip(stems, morphemes, lengths, strict=True)
-            ]
+        new = [place for place, x in enumerate(morphemes) if x == NEW] if NEW in morphemes else []
+        for place in new:
+            stems[place] |= lengths[place] > _LONG_AFFIX
         if own := parse(*given):
-            kept = [
-                new if old == NO_GLOSS else old
-                for old, new in zip(own.glosses, glosses, strict=True)
-            ]
-            return Guess(own._replace(glosses=kept), morphemes, stems, given)
-        pieces = self._pieces(given[0], lengths, capital) if NEW in morphemes else []
-        forms = [pieces[i] if x == NEW else self._forms[x] for i, x in enumerate(morphemes)]
-        joints = "".join(
-            JOINTS[self._clitics[a][1] or self._clitics[b][0]] for a, b in pairwise(morphemes)
-        )
-        return Guess(Analysis(forms, glosses, joints), morphemes, stems, given)
+            pairs = zip(own.glosses, glosses, strict=True)
+            analysis = own._replace(glosses=[y if x == NO_GLOSS else x for x, y in pairs])
+        else:
+            shapes = self._shapes(word, lengths, capital) if new else []
+            for place in new:
+                forms[place] = shapes[place]
+            clitics = self._clitics
+            joints = [JOINTS[clitics[a][1] or clitics[b][0]] for a, b in pairwise(morphemes)]
+            analysis = Analysis(forms, glosses, "".join(joints))
+        guess = Guess(analysis, morphemes, stems, _cells(analysis, stems))
+        return _with_given(guess, given) if any(annotation) else guess

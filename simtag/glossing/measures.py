@@ -1,6 +1,6 @@
 """What speaks for each candidate analysis of a word, whatever its sentence.
 
-A saved model has weights for these measures and traits, so they must keep their meaning.
+A saved model has weights for these measures, so they must keep their meaning.
 """
 
 import numpy as np
@@ -13,7 +13,7 @@ from simtag.glossing.inventory import NEW
 from simtag.glossing.paradigms import Paradigms
 from simtag.glossing.search import path_scores
 from simtag.learning import groups
-from simtag.learning.ranker import Questions, as_measures, hashed
+from simtag.learning.ranker import Questions, as_measures
 from simtag.text.hashing import combine
 
 MEASURES = 54
@@ -96,7 +96,6 @@ class Precedents:
             searched / 4,
             (score / (size + 1)).clip(-8),
             (groups.maxima(score, by_word)[words] / (size + 1)).clip(-8),
-            found.words.cut[words],
             np.log(size.clip(1, 40)),
             word > 0,
             same > 0,
@@ -131,34 +130,3 @@ class Precedents:
             *self.families.measures(found),
         )
         return Questions(by_word, beliefs, measures)
-
-    def traits(self, found: Candidates) -> Array:
-        """Hashed features of each part."""
-        codes, new, starts, ends = (
-            found.words.letters.codes,
-            found.morphemes == NEW,
-            found.starts,
-            found.ends,
-        )
-        changes, letter_before, letter_after = _junctions(found)
-        morphemes, heads = combine(found.forms * ~new, found.glosses), found.heads[found.owners]
-        kinds = np.where(found.stems, 2 + new, morphemes)
-        before, after = _beside(found, kinds, -1), _beside(found, kinds, 1)
-        return hashed(
-            (morphemes,),
-            (found.glosses,),
-            (found.analyses[found.owners] * (heads == np.arange(len(heads))),),
-            (kinds, after),
-            (before, kinds, after),
-            (found.glosses, _beside(found, found.glosses, 1)),
-            (kinds, found.glosses[heads]),
-            (kinds, self.paradigms.classes[found.morphemes[heads]]),
-            (kinds, kinds[found.paths.offsets[:-1]][found.owners]),
-            (kinds, changes, letter_before),
-            (kinds, changes, letter_after),
-            (changes, found.stems, after),
-            (kinds, codes[ends - 1], after),
-            (kinds, codes[np.maximum(ends - 2, starts)], codes[ends - 1]),
-            (kinds, codes[starts], codes[np.minimum(starts + 1, ends)]),
-            (kinds, np.minimum(ends - starts, 8), before == 1, after == 1),
-        )

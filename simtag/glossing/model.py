@@ -1,14 +1,14 @@
 """The glosser: from a batch of words to their likeliest analyses."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array
+from logdice.parallel import map_slices
 from simtag.formats.columns import NO_GLOSS
 from simtag.glossing import cells, deciding, measures, naming, readings
 from simtag.glossing.candidates import candidates
@@ -22,15 +22,16 @@ from simtag.glossing.measures import Precedents
 from simtag.glossing.readings import Readings
 from simtag.glossing.shortlist import Shortlist
 from simtag.glossing.text import SORTS, Text, Words, translations_in
+from simtag.learning import groups
 from simtag.learning.ranker import Ranker
 from simtag.system.archive import State, checked, require
 from simtag.text.batch import Batch
-from simtag.text.hashing import Index
 from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
 
-_TOKENS_AT_ONCE, _WORDS_AT_ONCE = 8192, 2048  # To bound memory.
-_REMEMBERED_WORDS = 40_000
+# To bound memory: the tokens that share one shortlist, those whose sentences are weighed together,
+# and the words that are searched together.
+_SHARING_TOKENS, _TOKENS_AT_ONCE, _WORDS_AT_ONCE = 200_000, 8192, 2048
 
 
 class Rankers(NamedTuple):
@@ -56,8 +57,6 @@ class Glosser:
     rankers: Rankers
     language: str  # The code of the translations that the glosses are in, if it is known.
     sorts: Array  # Whether the project glosses each sort of token.
-    # The hashes of words met so far, and their shortlist. Threads replace it, and never change it.
-    _met: tuple[Array, Index, Shortlist] | None = field(default=None, repr=False)
 
     def state(self) -> State:
         return {
@@ -103,7 +102,9 @@ class Glosser:
         own, counts = self.inventory, Counter[str]()
         for number in found_in(own.by_word, self._hashes([word]))[0].tolist():
             morphemes = own.morphemes[own.parts[own.offsets[number] : own.offsets[number + 1]]]
-            guess = self._writer.guess((word, "", ""), morphemes.tolist(), [], 0, None, False)
+            guess = self._writer.guess(
+                (word, "", ""), tuple(morphemes.tolist()), (), 0, None, False
+            )
             counts["/".join(guess.cells[:2])] += int(own.uses[number])
         return dict(counts.most_common())
 
@@ -127,48 +128,42 @@ class Glosser:
             )
         return found
 
-    def _new_shortlist(self, written: list[Cells]) -> Shortlist:
+    def _shortlist(self, written: list[Cells]) -> Shortlist:
         found = candidates(self._precedents.grammar, Words.of(self.inventory.spelling, written))
         questions = self._precedents.questions(found)
-        return Shortlist.of(
-            self._precedents, found, questions.measures, self.rankers.word.log_shares(questions)
-        )
-
-    def _shortlist(self, written: list[Cells], hashes: Array) -> Shortlist:
-        """Only a large batch adds to the words met, since adding copies all the others."""
-        met = self._met
-        rows = met[1].find(hashes) if met else np.full(len(hashes), -1)
-        old, new = np.flatnonzero(rows >= 0), np.flatnonzero(rows < 0)
-        lists = [
-            self._new_shortlist([written[i] for i in new[start : start + _WORDS_AT_ONCE].tolist()])
-            for start in range(0, len(new), _WORDS_AT_ONCE)
-        ]
-        size = len(met[0]) if met else 0
-        if size < min(_REMEMBERED_WORDS, 20 * len(new)):
-            known = np.append(met[0], hashes[new]) if met else hashes
-            self._met = known, Index(known), Shortlist.chain([met[2], *lists] if met else lists)
-        if not met:
-            return Shortlist.chain(lists)
-        return Shortlist.chain([met[2].select(rows[old]), *lists]).select(
-            np.argsort(np.append(old, new))
-        )
+        logs = self.rankers.word.log_shares(questions)
+        return Shortlist.of(self._precedents, found, questions.measures, logs)
 
     def guess(self, batch: Batch, keep: bool, most: int) -> Guesses:
         """Up to `most` analyses of each word. With `keep`, they agree with what the batch gives."""
-        marks = np.searchsorted(batch.offsets, np.arange(0, len(batch), _TOKENS_AT_ONCE))
-        translated, parts = translations_in(batch, self.language), []
-        for first, last in pairwise(np.unique(np.append(marks, len(batch.sizes))).tolist()):
+        translated = translations_in(batch, self.language)
+        parts = []
+        for first, last in groups.runs(batch.offsets, _SHARING_TOKENS):
             offsets = batch.offsets[first : last + 1]
-            written, words, hashes = cells.distinct(batch, slice(offsets[0], offsets[-1]), keep)
-            text = Text.of(
-                self.inventory.spelling,
-                written,
-                words,
-                offsets - offsets[0],
-                translated[first:last],
+            written, words = cells.distinct(batch, slice(offsets[0], offsets[-1]), keep)
+            parts += self._guess_all(
+                written, words, offsets - offsets[0], translated[first:last], most
             )
-            parts.append(self._guess(text, written, self._shortlist(written, hashes), most))
         return Guesses.chain(parts)
+
+    def _guess_all(
+        self, written: list[Cells], words: Array, offsets: Array, translated: list[str], most: int
+    ) -> list[Guesses]:
+        """Each different word is searched once. `words` has each token's place in `written`."""
+        shortlist = Shortlist.chain(
+            map_slices(lambda some: self._shortlist(written[some]), len(written), _WORDS_AT_ONCE)
+        )
+
+        def guess_run(first: int, last: int) -> Guesses:
+            cuts = offsets[first : last + 1]
+            used, numbers = np.unique(words[cuts[0] : cuts[-1]], return_inverse=True)
+            own = [written[word] for word in used.tolist()]
+            spelling = self.inventory.spelling
+            text = Text.of(spelling, own, numbers, cuts - cuts[0], translated[first:last])
+            return self._guess(text, own, shortlist.select(used), most)
+
+        runs = groups.runs(offsets, _TOKENS_AT_ONCE)
+        return map_slices(lambda one: guess_run(*runs[one.start]), len(runs), 1)
 
     def _guess(self, text: Text, written: list[Cells], shortlist: Shortlist, most: int) -> Guesses:
         found = Readings(self._precedents.grammar, self.cues, shortlist, text)

@@ -160,12 +160,12 @@ class Readings:
         contested = self._contested & self.text.lexical[self._slot_tokens]
         asking = self._slot_tokens[contested]
         found = 1 + translated[asking] + (matches[contested, ALIKE] > 0.5)
-        around = np.column_stack(
-            [self._surroundings()[asking], found, translations.windows(asking)]
-        )
+        around = np.hstack([self._surroundings(), translations.windows()])
+        glosses = self._slot_glosses[contested]
+        features = np.column_stack([crossed(glosses, around, asking), combine(glosses, found)])
         lines = (np.cumsum(contested) - 1)[slots[contested[slots]]]
         by_sense = Traits(
-            crossed(self._slot_glosses[contested], around),
+            features,
             lines,
             np.append(0, np.cumsum(contested[slots]))[by_row],
         )
@@ -175,5 +175,5 @@ class Readings:
             self.offsets,
             beliefs,
             measures,
-            [by_sense, Traits(shortlist.parts.traits, parts, by_row)],
+            by_sense,
         )

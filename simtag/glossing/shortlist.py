@@ -11,7 +11,7 @@ from simtag.glossing.measures import Precedents
 from simtag.learning import groups
 from simtag.learning.ranker import Questions, as_measures
 
-MOST_CANDIDATES, LEAST_SHARE = 12, 0.002
+MOST_CANDIDATES, LEAST_SHARE = 6, 0.01
 
 
 class Entries(NamedTuple):
@@ -33,7 +33,6 @@ class Parts(NamedTuple):
     morphemes: Array
     glosses: Array
     lengths: Array
-    traits: Array
 
 
 def _taken(table: Any, rows: Array) -> Any:
@@ -74,7 +73,7 @@ class Shortlist(NamedTuple):
             heads - offsets[:-1],
             found.words.letters.outlines(found.starts[heads], found.ends[heads]),
         )
-        parts = Parts(found.morphemes, found.glosses, found.paths.lengths, precedents.traits(found))
+        parts = Parts(found.morphemes, found.glosses, found.paths.lengths)
         return cls(found.words.hashes, found.by_word, entries, offsets, parts)
 
     def select(self, words: Array) -> "Shortlist":

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.columns import MORPHEMES, translations
+from simtag.formats.columns import translations
 from simtag.glossing import cells
 from simtag.glossing.candidates import Candidates, annotated, candidates
 from simtag.glossing.collecting import UNANALYSED, Collected, collect
@@ -21,7 +21,7 @@ from simtag.glossing.inventory import NEW, Inventory
 from simtag.glossing.letters import sequence_hashes
 from simtag.glossing.measures import Precedents
 from simtag.glossing.model import Glosser, Rankers
-from simtag.glossing.naming import Names
+from simtag.glossing.naming import Offers
 from simtag.glossing.readings import Readings
 from simtag.glossing.shortlist import Shortlist
 from simtag.glossing.text import SORTS, WORD, Text, Words, sorts_of, translations_in
@@ -37,7 +37,6 @@ from simtag.text.strings import offsets_of
 FOLDS, FEWER_FOLDS, LARGE = 10, 5, 5_000
 MOST_TOKENS = 80_000  # That the rankers learn from. Every word counts in the inventory.
 UNTRANSLATED = 0.05  # The share of the sentences that are learned without their translation.
-CUT = 0.2  # The share that are learned a second time, with their morphemes given.
 _OF_WORDS, _OF_NAMES = Schedule(), Schedule(sparse_rate=0.03)
 _OF_SENTENCES = Schedule(epochs=4, sparse_rate=0.07, dropout=0.25)
 
@@ -45,7 +44,7 @@ _OF_SENTENCES = Schedule(epochs=4, sparse_rate=0.07, dropout=0.25)
 def _text(
     spelling: Spelling, batch: Batch, translated: list[str]
 ) -> tuple[list[cells.Cells], Text]:
-    written, words, _ = cells.distinct(batch)
+    written, words = cells.distinct(batch, given=False)
     return written, Text.of(spelling, written, words, batch.offsets, translated)
 
 
@@ -108,7 +107,7 @@ class _Fold:
             2 * self.text.words + covered, self.analyses != UNANALYSED, 2 * len(shortlist.hashes)
         )
         rows = readings.nameless[right[readings.nameless]]
-        true, names = self._truths[0], Names(readings, rows)
+        true, names = self._truths[0], Offers(readings, rows)
         parts = (
             true.paths.offsets[self.analyses[readings.tokens[rows]]]
             + shortlist.entries.heads[readings.entries[rows]]
@@ -168,7 +167,7 @@ class _Folds:
         order = self._rng.permutation(useful)
         self._sample = np.sort(order[offsets_of(corpus.sizes[order])[:-1] < MOST_TOKENS])
         self._translated = np.array(translations_in(corpus, language), object)
-        plain = Batch(corpus.words, corpus.offsets).select(self._sample)
+        plain = corpus.select(self._sample)
         text = _text(self._inventory.spelling, plain, self._translated[self._sample].tolist())[1]
         self._counter = CueCounter(
             self._inventory, text.translations, self._analyses[corpus.positions(self._sample)]
@@ -192,27 +191,18 @@ class _Folds:
         return grammar
 
     def fold(self, number: int) -> _Fold:
-        corpus, rng, spelling = self._corpus, self._rng, self._inventory.spelling
-        own = self._sample[self._fold_of[self._sample] == number]
-        sentences = np.append(own, own[rng.random(len(own)) < CUT])
-        positions, again = corpus.positions(sentences), corpus.sizes[own].sum()
-        cut = again + np.flatnonzero(self._truths[positions[again:]] != UNANALYSED)
-        given = {MORPHEMES: corpus.column(MORPHEMES)[positions[cut]].spread(cut, len(positions))}
-        batch = Batch(corpus.words[positions], offsets_of(corpus.sizes[sentences]), given)
-        translated = np.where(
-            rng.random(len(sentences)) < UNTRANSLATED, "", self._translated[sentences]
-        )
-        (written, text), grammar = (
-            _text(spelling, batch, translated.tolist()),
-            self._grammar(number),
-        )
-        found = candidates(grammar, Words.of(spelling, written))
+        spelling = self._inventory.spelling
+        sentences = self._sample[self._fold_of[self._sample] == number]
+        hidden = self._rng.random(len(sentences)) < UNTRANSLATED
+        translated = np.where(hidden, "", self._translated[sentences])
+        written, text = _text(spelling, self._corpus.select(sentences), translated.tolist())
+        grammar = self._grammar(number)
         return _Fold(
             Precedents(grammar, self._families),
             self.cues(number),
             text,
-            found,
-            self._truths[positions],
+            candidates(grammar, Words.of(spelling, written)),
+            self._truths[self._corpus.positions(sentences)],
         )
 
 

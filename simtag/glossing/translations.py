@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import regex
+from numpy.lib.stride_tricks import sliding_window_view
 
 from logdice.compiled import Array, helper, kernel
 from simtag.glossing import cells
@@ -96,11 +97,12 @@ class Translations:
         """Whether it has a capital, and is not the first of its translation."""
         return self.capitals & (groups.shifted(self.offsets, -1) >= 0)
 
-    def windows(self, tokens: Array) -> Array:
+    def windows(self) -> Array:
         """The hashes of the words in each token's window, padded with ABSENT."""
-        steps = np.arange(WINDOW)
-        places = np.where(steps < self.sizes[tokens, None], self.firsts[tokens, None] + steps, -1)
-        return np.append(self.hashes, ABSENT)[places]
+        hashes = np.append(self.hashes, np.full(WINDOW, ABSENT))
+        rows = sliding_window_view(hashes, WINDOW)[self.firsts]
+        rows[np.arange(WINDOW) >= self.sizes[:, None]] = ABSENT
+        return rows
 
     def likeness(self, tokens: Array, outlines: Array) -> tuple[Array, Array, Array]:
         """How much each outline is spelled like each word in its token's window, as a loan or a
@@ -196,16 +198,20 @@ def _likeness(ours: Array, our: Array, theirs: Array, their: Array) -> Array:
 
     Very short words are alike by chance, so they count as if they had more letters.
     """
-    likeness, row = np.empty(len(our)), np.empty(OUTLINE + 1, np.int64)
+    likeness = np.empty(len(our))
     for pair in range(len(our)):
-        letters = 0
-        for j in range(OUTLINE + 1):
-            row[j] = 0
+        first, second = our[pair], their[pair]
+        # A row of the usual table, as one bit for each letter that is left over.
+        left_over, letters = (1 << OUTLINE) - 1, 0
         for i in range(OUTLINE):
-            letter, diagonal = ours[our[pair], i], 0
-            letters += (letter != 0) + (theirs[their[pair], i] != 0)
-            for j in range(OUTLINE if letter else 0):
-                longest = max(row[j], row[j + 1], diagonal + (letter == theirs[their[pair], j]))
-                diagonal, row[j + 1] = row[j + 1], longest
-        likeness[pair] = 2 * row[OUTLINE] / max(letters, 6)
+            letter, same = ours[first, i], 0
+            letters += (letter != 0) + (theirs[second, i] != 0)
+            for j in range(OUTLINE):
+                same |= (theirs[second, j] == letter) << j
+            matched = left_over & same * (letter != 0)
+            left_over = (left_over + matched) | (left_over - matched)
+        common = 0
+        for j in range(OUTLINE):
+            common += ~left_over >> j & 1
+        likeness[pair] = 2 * common / max(letters, 6)
     return likeness

@@ -1,6 +1,7 @@
 """Arithmetic within groups of consecutive rows. Group i is rows offsets[i]:offsets[i + 1]."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,6 +29,12 @@ def members(offsets: Array, chosen: Array) -> tuple[Array, Array]:
 def chained(parts: Sequence[Array]) -> Array:
     """The offsets of several runs of groups, one after another."""
     return offsets_of(np.concatenate([np.diff(offsets) for offsets in parts]))
+
+
+def runs(offsets: Array, rows: int) -> list[tuple[int, int]]:
+    """Where each run of groups begins and ends, for runs of about so many rows."""
+    firsts = np.searchsorted(offsets, np.arange(0, offsets[-1], rows))
+    return list(pairwise(np.unique(np.append(firsts, len(offsets) - 1)).tolist()))
 
 
 def shifted(offsets: Array, by: int) -> Array:

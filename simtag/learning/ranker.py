@@ -4,22 +4,24 @@ A row's score is what is believed of it beforehand, plus a small network over it
 plus a weight for each of its hashed features. With nothing to learn from, the belief stands.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from logdice.compiled import Array
+from logdice.compiled import Array, kernel
 from simtag.learning import groups
-from simtag.learning.encoder import Sparse
-from simtag.learning.learner import Dropout, numbered
+from simtag.learning.learner import Dropout
 from simtag.learning.optimisers import Adam, RowAdaGrad
-from simtag.system.archive import State, checked
-from simtag.text.hashing import ABSENT, combine
+from simtag.system.archive import State, checked, require
+from simtag.text.hashing import ABSENT, Index, combine, mix
 from simtag.text.strings import offsets_of
 
 _HIDDEN = 24
+_NONE = -1  # In place of a feature, in training.
+_ROOM = 1
 _BATCH, _LEAST_STEPS, _RATE = 256, 120, 0.02
 # The L2 penalty of a whole pass, for the network and for the features.
 _DECAY, _SPARSE_DECAY = 6.0, 3.0
@@ -42,6 +44,15 @@ class Traits(NamedTuple):
         used, lines = np.unique(self.lines[places], return_inverse=True)
         return Traits(self.features[used], lines, offsets)
 
+    def thinned(self, dropout: Dropout) -> "Traits":
+        kept = dropout.mask(self.features.shape)
+        return self._replace(features=np.where(kept, self.features, _NONE))
+
+    def by_line(self, values: Array) -> Array:
+        """A column with each line's sum of the values of the rows that have it."""
+        each = np.repeat(values, np.diff(self.offsets))
+        return np.bincount(self.lines, each, len(self.features)).astype(np.float32)[:, None]
+
     @classmethod
     def chain(cls, parts: Sequence["Traits"]) -> "Traits":
         shifts = offsets_of([len(part.features) for part in parts])
@@ -58,12 +69,12 @@ class Questions(NamedTuple):
     offsets: Array
     beliefs: Array
     measures: Array
-    traits: Sequence[Traits] = ()
+    traits: Traits | None = None
 
     def select(self, chosen: Array) -> tuple["Questions", Array]:
         """These questions, and the rows that they had."""
         rows, offsets = groups.members(self.offsets, chosen)
-        traits = [some.select(rows) for some in self.traits]
+        traits = self.traits and self.traits.select(rows)
         return Questions(offsets, self.beliefs[rows], self.measures[rows], traits), rows
 
     @classmethod
@@ -73,7 +84,7 @@ class Questions(NamedTuple):
             groups.chained(list(offsets)),
             np.concatenate(beliefs),
             np.concatenate(measures),
-            [Traits.chain(same) for same in zip(*traits, strict=True)],
+            traits[0] and Traits.chain(traits),
         )
 
 
@@ -87,10 +98,15 @@ def hashed(*templates: tuple[Array, ...]) -> Array:
     return np.stack([combine(*columns) + i for i, columns in enumerate(templates)], 1)
 
 
-def crossed(hashes: Array, features: Array) -> Array:
-    """Each hash together with each of its row of features, which may be ABSENT."""
-    pairs = combine((hashes[:, None] * 0x9E3779B97F4A7C1 + features).ravel())
-    return pairs.reshape(features.shape) * (features != ABSENT)
+@kernel
+def crossed(hashes: Array, features: Array, rows: Array) -> Array:
+    """Each hash together with each of the features in its row. ABSENT ones stay so."""
+    pairs = np.empty((len(hashes), features.shape[1]), np.int64)
+    for i in range(len(hashes)):
+        for k in range(features.shape[1]):
+            feature = features[rows[i], k]
+            pairs[i, k] = mix(hashes[i] * 31, feature) if feature != ABSENT else ABSENT
+    return pairs
 
 
 class Schedule(NamedTuple):
@@ -106,38 +122,40 @@ class Ranker:
     inner: Array
     bias: Array
     outer: Array
-    weights: Sparse
+    weights: Array
 
     def state(self) -> State:
         arrays = {"inner": self.inner, "bias": self.bias, "outer": self.outer}
-        return arrays | {"weights": self.weights.state()}
+        return arrays | {"weights": self.weights.astype(np.float16)}
 
     @classmethod
     def from_state(cls, state: State, measures: int) -> "Ranker":
         width = len(state["outer"]) + 1
+        weights = checked(state["weights"], np.float16, (None,))
+        require(len(weights).bit_count() == 1)
         return cls(
             checked(state["inner"], np.float32, (measures, width)),
             checked(state["bias"], np.float32, (width,)),
             checked(state["outer"], np.float32, (width - 1,)),
-            Sparse.from_state(state["weights"], 1),
+            checked(weights.astype(np.float32), np.float32, (None,)),
         )
 
     def _forward(self, questions: Questions) -> tuple[Array, Array]:
         sums = questions.measures @ self.inner + self.bias
         hidden = np.maximum(sums[:, 1:], 0)
         scores = questions.beliefs + sums[:, 0] + hidden @ self.outer
-        for features, lines, offsets in questions.traits:
-            totals = np.zeros((len(features), 1), np.float32)
-            self.weights.add_to(totals, 0, features)
-            scores += groups.sums(totals[lines, 0], offsets)
+        if questions.traits:
+            features, lines, offsets = questions.traits
+            totals = _totals(self.weights, features, ABSENT if features.itemsize == 8 else _NONE)
+            scores += groups.sums(totals[lines], offsets)
         return groups.log_shares(scores, questions.offsets), hidden
 
     def log_shares(self, questions: Questions) -> Array:
         """The logarithm of each row's probability."""
         return self._forward(questions)[0]
 
-    def loss(self, questions: Questions, answers: Array) -> tuple[float, list[Array], list[Array]]:
-        """The cross-entropy, and its gradients: for the network, and for each line of traits.
+    def loss(self, questions: Questions, answers: Array) -> tuple[float, list[Array], Array]:
+        """The cross-entropy, and its gradients: for the network, and for each row's score.
 
         `answers` says how often each row was the right one.
         """
@@ -145,84 +163,74 @@ class Ranker:
         asked = np.repeat(groups.sums(answers, questions.offsets), np.diff(questions.offsets))
         slopes = (asked * np.exp(logs) - answers).astype(np.float32)
         by_sum = np.hstack([slopes[:, None], np.outer(slopes, self.outer) * (hidden > 0)])
-        by_line = [
-            np.bincount(lines, np.repeat(slopes, np.diff(offsets)), len(features))
-            for features, lines, offsets in questions.traits
-        ]
         network = [questions.measures.T @ by_sum, by_sum.sum(axis=0), slopes @ hidden]
-        return -float(answers @ logs), network, by_line
+        return -float(answers @ logs), network, slopes
 
     @classmethod
     def fit(cls, questions: Questions, answers: Array, schedule: Schedule, seed: int) -> "Ranker":
-        rng, count = np.random.default_rng(seed), questions.measures.shape[1]
+        rng = np.random.default_rng(seed)
+        count = questions.measures.shape[1]
         inner = rng.normal(0, count**-0.5, (count, _HIDDEN + 1)).astype(np.float32)
         inner[:, 0] = 0
         asked = rng.permutation(np.flatnonzero(groups.sums(answers, questions.offsets)))
         questions, rows = questions.select(asked)
-        weights, traits = _with_numbers(questions.traits)
-        ranker = cls(
-            inner, np.zeros(_HIDDEN + 1, np.float32), np.zeros(_HIDDEN, np.float32), weights
-        )
+        weights, traits = _with_places(questions.traits)
+        bias = np.zeros(_HIDDEN + 1, np.float32)
+        ranker = cls(inner, bias, np.zeros(_HIDDEN, np.float32), weights)
         if len(asked):
+            middle = questions.measures.mean(axis=0)
             # The floor keeps a measure that hardly varied here from counting hugely where it does.
-            middle, spread = (
-                questions.measures.mean(axis=0),
-                questions.measures.std(axis=0).clip(0.5),
-            )
-            scaled = questions._replace(
-                measures=(questions.measures - middle) / spread, traits=traits
-            )
-            ranker._descend(scaled, answers[rows], schedule, rng)
+            spread = questions.measures.std(axis=0).clip(0.5)
+            scaled = (questions.measures - middle) / spread
+            questions = questions._replace(measures=scaled, traits=traits)
+            ranker._descend(questions, answers[rows], schedule, rng)
             ranker.inner /= spread[:, None]
             ranker.bias -= middle @ ranker.inner
-        return cls(ranker.inner, ranker.bias, ranker.outer, weights.rounded())
+        ranker.weights = weights.astype(np.float16).astype(np.float32)  # As they are saved.
+        return ranker
 
     def _descend(
         self, questions: Questions, answers: Array, schedule: Schedule, rng: np.random.Generator
     ) -> None:
         count = len(questions.offsets) - 1
         size = min(_BATCH, max(count // 8, 8))
-        batches = [
-            questions.select(some) for some in np.array_split(np.arange(count), -(-count // size))
-        ]
-        used = _all_features([traits for batch, _ in batches for traits in batch.traits])
-        adam, dropout = Adam([self.inner, self.bias, self.outer]), Dropout(schedule.dropout, rng)
-        sparse = RowAdaGrad(self.weights.steps, np.ones(1), used, np.ones(len(used), np.float32))
+        shares = np.array_split(np.arange(count), math.ceil(count / size))
+        batches = [questions.select(some) for some in shares]
+        adam = Adam([self.inner, self.bias, self.outer])
+        dropout = Dropout(schedule.dropout, rng)
+        used = questions.traits.features if questions.traits else np.empty((0, 1), np.int32)
+        sparse = RowAdaGrad(self.weights[:, None], np.ones(1), used, np.ones(len(used), np.float32))
         epochs = max(schedule.epochs, _LEAST_STEPS // len(batches))
-        for epoch in range(epochs):
-            for number, chosen in enumerate(rng.permutation(len(batches))):
-                pace = min(1, 2 * (1 - (epoch + number / len(batches)) / epochs))
-                batch, rows = batches[chosen]
-                traits = [
-                    x._replace(features=np.where(dropout.mask(x.features.shape), x.features, -1))
-                    for x in batch.traits
-                ]
-                _, network, by_line = self.loss(batch._replace(traits=traits), answers[rows])
-                adam.step(network, _RATE * pace, _DECAY / len(batches))
-                for some, slopes in zip(traits, by_line, strict=True):
-                    column, uses = (
-                        slopes.astype(np.float32)[:, None],
-                        np.ones(len(slopes), np.float32),
-                    )
-                    sparse.step(
-                        sparse.collect(some.features, column, 0, uses),
-                        schedule.sparse_rate * pace,
-                        _SPARSE_DECAY,
-                    )
-        self.weights.steps *= 1 - schedule.dropout
+        order = np.concatenate([rng.permutation(len(batches)) for _ in range(epochs)])
+        for step, chosen in enumerate(order):
+            pace = min(1, 2 * (1 - step / len(order)))
+            batch, rows = batches[chosen]
+            traits = batch.traits and batch.traits.thinned(dropout)
+            _, network, slopes = self.loss(batch._replace(traits=traits), answers[rows])
+            adam.step(network, _RATE * pace, _DECAY / len(batches))
+            if traits:
+                by_line = traits.by_line(slopes)
+                uses = np.ones(len(by_line), np.float32)
+                gradient = sparse.collect(traits.features, by_line, 0, uses)
+                sparse.step(gradient, schedule.sparse_rate * pace, _SPARSE_DECAY)
+        self.weights *= 1 - schedule.dropout
 
 
-def _all_features(traits: Sequence[Traits]) -> Array:
-    """As one column."""
-    return np.concatenate([x.features.ravel() for x in traits] or [np.empty(0, np.int64)])[:, None]
+def _with_places(traits: Traits | None) -> tuple[Array, Traits | None]:
+    """A table of zero weights, and the traits with each feature's place in it."""
+    if not traits:
+        return np.zeros(1, np.float32), None
+    features = traits.features
+    size = 1 << int(_ROOM * Index(features).size).bit_length()
+    places = np.where(features == ABSENT, _NONE, features & size - 1).astype(np.int32)
+    return np.zeros(size, np.float32), traits._replace(features=places)
 
 
-def _with_numbers(traits: Sequence[Traits]) -> tuple[Sparse, list[Traits]]:
-    """Zero weights for the hashed features, and the traits with each one's number."""
-    hashes = _all_features(traits)
-    weights, numbers = numbered(hashes, np.ones(len(hashes), np.float32), 1, 1)
-    parts = np.split(numbers, np.cumsum([x.features.size for x in traits], dtype=int))
-    return weights, [
-        x._replace(features=part.reshape(x.features.shape))
-        for x, part in zip(traits, parts, strict=False)
-    ]
+@kernel
+def _totals(weights: Array, features: Array, none: int) -> Array:
+    """The sum of each line's weights. A feature's last bits are its place."""
+    totals = np.zeros(len(features), np.float32)
+    for i in range(len(features)):
+        for k in range(features.shape[1]):
+            totals[i] += weights[features[i, k] & len(weights) - 1] * (features[i, k] != none)
+    return totals

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from simtag.features.cache import WordCache
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import Rules, enforce
-from simtag.learning import chain
+from simtag.learning import chain, groups
 from simtag.methods.interface import Method, Table, Training
 from simtag.methods.registry import method_class, train_method
 from simtag.system.archive import State, require
@@ -114,9 +113,8 @@ class Model:
         table, ids = self._cache.lookup(words, offsets)
         if len(ids) <= _TOKENS_AT_ONCE:
             return self._predict(table, ids, offsets, given, ranks, advice)
-        marks = np.searchsorted(offsets, np.arange(0, len(ids), _TOKENS_AT_ONCE))
         parts = []
-        for first, last in pairwise(np.unique(np.append(marks, len(offsets) - 1)).tolist()):
+        for first, last in groups.runs(offsets, _TOKENS_AT_ONCE):
             span, cuts = slice(offsets[first], offsets[last]), offsets[first : last + 1]
             kept = None if given is None else given[span]
             own = advice and advice._replace(scores=advice.scores[span])
