@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import conllu as library
+import invented
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -79,6 +80,21 @@ def tagger(thesaurus):
 def model(tagger, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "english.model"
     tagger.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def glosser(tmp_path_factory):
+    """A model of the invented language, with glosses and no tags."""
+    path = tmp_path_factory.mktemp("glossed") / "train.conllu"
+    path.write_text(invented.as_conllu(invented.sentences(150)))
+    return Tagger.train(path)
+
+
+@pytest.fixture(scope="session")
+def gloss_model(glosser, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "invented.model"
+    glosser.save(path)
     return path
 
 

@@ -48,7 +48,8 @@ def _finding(
     likelier: tuple[str, float],
     morpheme: str | None = None,
 ) -> Finding:
-    (before, after), (file, line) = in_context(text, position, CONTEXT_WORDS), text.place(position)
+    (before, after) = in_context(text, position, CONTEXT_WORDS)
+    (file, line) = text.place(position)
     return Finding(
         file=file,
         line=line,
@@ -85,7 +86,8 @@ def check(
     """
     chosen = complete(options)
     text = corpus.with_tags(corpus.read(annotated, Reading.of(options)), chosen["tag_column"])
-    resources, glossed = Resources.of(options), np.count_nonzero(~text.column(GLOSS).blank())
+    resources = Resources.of(options)
+    glossed = np.count_nonzero(~text.column(GLOSS).blank())
     if not glossed:
         return list(doubtful_labels(text, resources, chosen, n).values())
     from simtag.annotation.inconsistencies import doubtful_glosses
@@ -121,7 +123,8 @@ def doubtful_labels(
     tagged = np.flatnonzero(prepared.labels >= 0)
     with one_blas_thread():
         shares = held_out_probabilities(prepared)[tagged]
-    own, best = shares[np.arange(len(tagged)), prepared.labels[tagged]], shares.max(axis=1)
+    own = shares[np.arange(len(tagged)), prepared.labels[tagged]]
+    best = shares.max(axis=1)
     worst = np.argsort(own / best, kind="stable")[:most]
     return {
         int(tagged[i]): _finding(

@@ -56,7 +56,8 @@ def learning_curve(
         )
     names = dict.fromkeys(as_tuple(options["method"]) + as_tuple(options["methods"]) or ["crf"])
     methods = for_methods(list(names), {**options, "skip": MORPHOLOGY})
-    items, tests = _listed(annotated), _listed(options["test"])
+    items = _listed(annotated)
+    tests = _listed(options["test"])
     thesauri = _listed(options["thesaurus"]) + _listed(options["thesauri"])
     _check_outputs(options, items + tests + thesauri)
 
@@ -66,11 +67,13 @@ def learning_curve(
         raise corpus.no_tags(batch)
     test = None if options["test"] is None else corpus.read(tests, reading)
     trial = curves.Trial(batch, test, options["folds"], methods[0]["seed"])
-    sizes, resources = parse_sizes(options["sizes"], trial.words), sources(thesauri, options)
+    sizes = parse_sizes(options["sizes"], trial.words)
+    resources = sources(thesauri, options)
     samplers: dict[str, curves.Sampler] = {curves.RUNNING: curves.running_text}
     if options["active"]:
         samplers[curves.CHOSEN] = chosen_words
-    labels, lines = _listed(options["label"]), len(resources) * len(samplers) * len(methods)
+    labels = _listed(options["label"])
+    lines = len(resources) * len(samplers) * len(methods)
     if labels and not len(set(labels)) == len(labels) == lines:
         raise SimtagError(
             Option("label"), f" is needed once for each line; give {lines} different names"

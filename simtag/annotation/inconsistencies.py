@@ -12,7 +12,7 @@ from logdice.parallel import one_blas_thread, ordered_map
 from simtag.formats.columns import GLOSS, NO_GLOSS
 from simtag.glossing import cells, training
 from simtag.glossing.cells import Analysis
-from simtag.glossing.guesses import Guesses
+from simtag.glossing.guesses import TokenGuesses
 from simtag.glossing.inventory import NEW
 from simtag.glossing.shortlist import MOST_CANDIDATES
 from simtag.learning import groups
@@ -49,11 +49,12 @@ def _respelled(analyses: list[Analysis | None]) -> Iterator[Doubt]:
     for position, form, gloss, counts in parts:
         # A first capital may be only that of the sentence.
         if len(counts) > 1 and (usual := counts.most_common(1)[0][0])[1:] != gloss[1:]:
-            own, other = counts[gloss] / counts.total(), counts[usual] / counts.total()
+            own = counts[gloss] / counts.total()
+            other = counts[usual] / counts.total()
             yield Doubt(_UNSEEN * own, position, form, gloss, own, usual, other)
 
 
-def _doubts(position: int, own: Analysis, guesses: Guesses, token: int) -> Iterator[Doubt]:
+def _doubts(position: int, own: Analysis, guesses: TokenGuesses, token: int) -> Iterator[Doubt]:
     rows = range(*guesses.offsets[token : token + 2])
     readings = [
         (guesses.distinct[guesses.numbers[row]], float(guesses.shares[row])) for row in rows
@@ -91,13 +92,16 @@ def doubtful_glosses(text: Batch, entries: Batch, seed: int) -> list[Doubt]:
     """Each part of the text is glossed, as it is cut, by a model of the others. Worst first."""
     written, numbers = cells.distinct(text)
     distinct = [cells.parse(*x) if x[2] else None for x in written]
-    analyses, glossed = [distinct[i] for i in numbers.tolist()], ~text.column(GLOSS).blank()
+    analyses = [distinct[i] for i in numbers.tolist()]
+    glossed = ~text.column(GLOSS).blank()
     useful = np.flatnonzero(groups.sums(glossed, text.offsets))
     fold_of = in_runs(len(useful), FOLDS)
 
     def check(fold: int) -> list[Doubt]:
-        held, others = useful[fold_of == fold], text.select(useful[fold_of != fold])
-        glosser, part = training.train(STANDARD, others, entries, [], seed), text.select(held)
+        held = useful[fold_of == fold]
+        others = text.select(useful[fold_of != fold])
+        glosser = training.train(STANDARD, others, entries, [], seed)
+        part = text.select(held)
         if not glosser:
             return []
         cut = replace(part, columns={name: x for name, x in part.columns.items() if name != GLOSS})
@@ -109,7 +113,8 @@ def doubtful_glosses(text: Batch, entries: Batch, seed: int) -> list[Doubt]:
             for doubt in _doubts(position, own, guesses, token)
         ]
 
-    found, folds = list(_respelled(analyses)), np.unique(fold_of).tolist() * (len(useful) > 1)
+    found = list(_respelled(analyses))
+    folds = np.unique(fold_of).tolist() * (len(useful) > 1)
     with (
         one_blas_thread(),
         progress.bar("Cross-validating glosses", "folds", len(folds)) as advance,

@@ -56,7 +56,8 @@ def eval(
     ]
     cut = report.get("from_text", {})
     if output:
-        none, header = [None] * 3, "kind name words accuracy low high precision recall f1".split()
+        none = [None] * 3
+        header = "kind name words accuracy low high precision recall f1".split()
         rows = [
             ["accuracy", name, words, x, *(span or none[:2]), *none]
             for name, x, words, span in accuracies
@@ -129,7 +130,8 @@ def curve(
     points = simtag.learning_curve(annotated, **options)
     if as_json:
         return printing.as_json(points)
-    lines, last = named_lines(points, options.get("label", ())), points[-1]
+    lines = named_lines(points, options.get("label", ()))
+    last = points[-1]
     rows = [[x[0]["size"], *map(_measured, x)] for x in zip(*lines.values(), strict=True)]
     if options.get("raw_shares"):
         rows.append(["raw words", *(line[-1]["raw_words"] for line in lines.values())])

@@ -50,7 +50,8 @@ def knows(pipeline: Pipeline, gold: Batch, measure: str) -> Array:
 
 def gloss_scores(pipeline: Pipeline, gold: Batch, answers: Columns) -> dict[str, Accuracy]:
     """Those that there is gold for."""
-    known, counted = knows(pipeline, gold, GLOSS), {x: scored(gold, x) for x in (GLOSS, MORPHEMES)}
+    known = knows(pipeline, gold, GLOSS)
+    counted = {x: scored(gold, x) for x in (GLOSS, MORPHEMES)}
     right = {name: hits(gold, answers, name) for name in counted}
     counted[GIVEN] = counted[GLOSS] & counted[MORPHEMES]
     if counted[GIVEN].any():

@@ -37,7 +37,7 @@ class ConfusionChange(TypedDict):
     second: int
 
 
-class Change(TypedDict):
+class AccuracyChange(TypedDict):
     """Two accuracies on the same words."""
 
     words: int
@@ -47,7 +47,7 @@ class Change(TypedDict):
     interval: list[float]  # Of the difference.
 
 
-class Comparison(Change):
+class Comparison(AccuracyChange):
     """What `compare` finds, in percent."""
 
     measure: str  # As in a `Report`.
@@ -55,10 +55,10 @@ class Comparison(Change):
     gained: list[ConfusionChange]
     lost: list[ConfusionChange]
     # For "gloss" and "morphemes": on "all" words, and on those "known" and "unknown" to the first.
-    glossing: NotRequired[dict[str, dict[str, Change]]]
+    glossing: NotRequired[dict[str, dict[str, AccuracyChange]]]
 
 
-def _change(gold: Batch, rights: list[Array], counted: Array, seed: int) -> Change:
+def _change(gold: Batch, rights: list[Array], counted: Array, seed: int) -> AccuracyChange:
     old, new = (tally(gold, right, counted) for right in rights)
     return {
         "words": int(counted.sum()),
@@ -71,8 +71,9 @@ def _change(gold: Batch, rights: list[Array], counted: Array, seed: int) -> Chan
 
 def _gloss_changes(
     gold: Batch, answers: list[Columns], known: Array, measure: str, seed: int
-) -> dict[str, Change]:
-    rights, counted = [hits(gold, own, measure) for own in answers], scored(gold, measure)
+) -> dict[str, AccuracyChange]:
+    rights = [hits(gold, own, measure) for own in answers]
+    counted = scored(gold, measure)
     masks = {"all": counted, "known": counted & known, "unknown": counted & ~known}
     return {name: _change(gold, rights, mask, seed) for name, mask in masks.items() if mask.any()}
 
@@ -97,7 +98,8 @@ def compare(
     Returns:
         What `simtag compare --json` prints. The difference is the second's figure less the first's.
     """
-    reading, both = Reading.of(options), (pipeline_of(first), pipeline_of(second))
+    reading = Reading.of(options)
+    both = (pipeline_of(first), pipeline_of(second))
     given = corpus.read(gold, reading)
     (batch, own), (other, its_own) = (
         with_gold(pipeline, given, reading.unit, f"the {place} model")
@@ -116,7 +118,8 @@ def compare(
             Option("tag_map"),
         )
     answers = [pipeline.annotate(batch, Request(skip=MORPHOLOGY)) for pipeline in both]
-    counted, rights = scored(batch, measure), [hits(batch, own, measure) for own in answers]
+    counted = scored(batch, measure)
+    rights = [hits(batch, own, measure) for own in answers]
     # Tags have an F1, for which the right ones are counted too.
     masks = [counted if measure == TAG else counted & ~right for right in rights]
     before, after = (

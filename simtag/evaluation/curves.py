@@ -35,7 +35,8 @@ FOLDS = 5  # Ten would score a little higher, at twice the time.
 # Folds learn from each other's sentences, so their scores vary more than the sentences show.
 CROSSED_VARIANCE = 0.5
 SIDE_BY_SIDE = 200_000  # Words. Above this, models are trained one at a time, to bound memory.
-RUNNING, CHOSEN = "running text", "chosen words"
+RUNNING = "running text"
+CHOSEN = "chosen words"
 
 # Yields the corpus as it is annotated at each size.
 Sampler: TypeAlias = Callable[[Batch, list[int], Resources, int], Iterator[Batch]]
@@ -88,7 +89,7 @@ def _only(batch: Batch, measures: list[str]) -> Batch:
     return replace(batch, columns={name: x for name, x in batch.columns.items() if name in kept})
 
 
-def _like(batch: Batch, test: Batch, measure: str) -> Batch:
+def _as_gold(batch: Batch, test: Batch, measure: str) -> Batch:
     """The test set with tags that a model of the batch can be scored on, as `eval` has it."""
     if measure != TAG:
         if measure not in measures_of(test):
@@ -112,14 +113,19 @@ class Trial:
     def __init__(self, batch: Batch, test: Batch | None, count: int | None, seed: int) -> None:
         """`count` is the number of folds, if one was asked for."""
         found = measures_of(batch)
-        self.measure, self.batch = found[0], _only(batch, found)
-        self.words, self.gold = int(tagged_words(self.batch).sum()), self.batch
-        self.crossed, self._count, self.seed = test is None, count, seed
+        self.measure = found[0]
+        self.batch = _only(batch, found)
+        self.words = int(tagged_words(self.batch).sum())
+        self.gold = self.batch
+        self.crossed = test is None
+        self._count = count
+        self.seed = seed
         self.unseen = np.ones(len(batch.sizes), bool)  # Which of the gold sentences count.
         if test is not None:
-            self.gold = _only(_like(batch, test, self.measure), found)
+            self.gold = _only(_as_gold(batch, test, self.measure), found)
             self.unseen = folds.unseen(self.gold, self.batch)
-        self.groups, self.scored = copy_groups(self.gold), tagged_words(self.gold) * self.unseen
+        self.groups = copy_groups(self.gold)
+        self.scored = tagged_words(self.gold) * self.unseen
         held = self.groups[self.scored > 0]
         if self.crossed and (copies := len(held) - len(np.unique(held))):
             log.info(
@@ -243,7 +249,8 @@ def _line(trial: Trial, by_size: dict[int, list[_Result]], repeats: int) -> list
         right *= trial.unseen
         runs = right.sum(axis=1) / trial.scored.sum()
         tally = Tally.of(right.mean(axis=0), trial.scored, trial.groups)
-        spread, line = float(np.std(runs, ddof=repeats > 1)), results[0].line
+        spread = float(np.std(runs, ddof=repeats > 1))
+        line = results[0].line
         measured.append(Measured(float(np.mean([x.fresh for x in results])), tally))
         trained = round(np.mean([x.trained for x in results]))
         low, high = interval(

@@ -10,7 +10,7 @@ from simtag.features.neighbours import Neighbours
 from simtag.features.rules import CLASSES, NO_RULE, classes_of
 from simtag.formats.columns import GLOSSING, MORPHOLOGY, TRANSLATION
 from simtag.methods.crf.model import Crf
-from simtag.methods.model import Advice, Model
+from simtag.methods.model import Model, SecondOpinion
 from simtag.morphology.lemmatizer import SOURCES
 from simtag.system.keywords import spelled_out
 from simtag.tagger.api import Tagger, pipeline_of
@@ -53,12 +53,14 @@ class Explanation(TypedDict, total=False):
 
 def similar_words(model: Model, slots: Array) -> list[dict[str, Any]]:
     """The annotated words most like each word: by context if possible, else by spelling."""
-    lexicon, in_context = model.lexicon, np.zeros(len(slots), bool)
+    lexicon = model.lexicon
+    in_context = np.zeros(len(slots), bool)
     numbers, scores = Neighbours(lexicon, np.empty(0), np.empty(0)).by_spelling(slots)
     if by_context := model.method.similar(slots):
         near, weights = by_context
         in_context = near[:, 0] >= 0
-        numbers[in_context], scores[in_context] = near[in_context], weights[in_context]
+        numbers[in_context] = near[in_context]
+        scores[in_context] = weights[in_context]
     keys, tags = lexicon.keys, model.tags
     return [
         {
@@ -78,7 +80,7 @@ def similar_words(model: Model, slots: Array) -> list[dict[str, Any]]:
 
 
 def _reasons(
-    model: Model, batch: Batch, position: int, ranked: Array, advice: Advice | None
+    model: Model, batch: Batch, position: int, ranked: Array, advice: SecondOpinion | None
 ) -> list[dict[str, Any]]:
     sentence = batch.sentence_of(np.array(position))
     first, end = batch.offsets[sentence : sentence + 2].tolist()
@@ -121,7 +123,8 @@ def _of_tags(pipeline: Pipeline, batch: Batch, answers: Answers) -> list[dict[st
     slots = slots[ids]
     counts = model.lexicon.counts(slots)
     contested = ranked.shape[1] > 1
-    rules, related = _rules(model, slots), _related(model, slots)
+    rules = _rules(model, slots)
+    related = _related(model, slots)
     return [
         {
             **{name: values[i] for name, values in columns.items()},

@@ -54,7 +54,8 @@ def fresh_words(batch: Batch) -> int:
 def unseen(test: Batch, train: Batch) -> Array:
     """Which test sentences are not annotated in training too."""
     seen = np.isin(_fingerprints(test), _fingerprints(train)[tagged_words(train) > 0])
-    place, copies = ", ".join(test.names), int(seen.sum())
+    place = ", ".join(test.names)
+    copies = int(seen.sum())
     if not tagged_words(test)[~seen].any():
         raise SimtagError(
             "every test sentence also occurs in training; give other sentences, or leave out ",

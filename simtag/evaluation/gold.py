@@ -29,7 +29,8 @@ def with_tags_like(tags: list[str], column: str, gold: Batch) -> Batch:
     filled = [name for name in ("upos", "xpos") if corpus.filled(gold, name)]
     chosen = max(filled, key=overlap) if filled and "tag" not in gold.columns else None
     gold = corpus.with_tags(gold, chosen)
-    own, spellings = set(tags), {tag.upper(): tag for tag in tags}
+    own = set(tags)
+    spellings = {tag.upper(): tag for tag in tags}
     gold.columns["tag"] = gold.columns["tag"].map(
         lambda t: t if t in own else spellings.get(t.upper(), t)
     )
@@ -44,12 +45,11 @@ def check_tagset(tags: list[str], ruled: Collection[str], gold: Batch, whose: st
     distinct, numbers = gold.columns["tag"][~gold.columns["tag"].blank()].distinct()
     used = Counter(dict(zip(distinct.tolist(), np.bincount(numbers).tolist(), strict=True)))
     foreign = Counter({tag: count for tag, count in used.items() if tag not in {*tags, *ruled}})
-    share, unused = foreign.total() / used.total(), [tag for tag in tags if tag not in used]
+    share = foreign.total() / used.total()
+    unused = [tag for tag in tags if tag not in used]
     theirs = ", ".join(repr(tag) for tag, _ in foreign.most_common(_EXAMPLES))
-    place, fact = (
-        ", ".join(gold.names),
-        f"{share:.0%} of the words have tags that {whose} lacks ({theirs})",
-    )
+    place = ", ".join(gold.names)
+    fact = f"{share:.0%} of the words have tags that {whose} lacks ({theirs})"
     ours = ", ".join(map(repr, unused[:_EXAMPLES]))
     # A tagger that has only some of these tags, as after its first few labels, can be scored.
     if share > 0.5 and 2 * len(unused) >= len(tags):

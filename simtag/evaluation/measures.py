@@ -75,5 +75,6 @@ def unscored(gold: Batch, measure: str) -> dict[str, int]:
         reasons[f"{NO_GLOSS} in the gloss"] = ~gold.column(measure).blank()
     left, counts = ~scored(gold, measure), {}
     for reason, holds in (reasons | {f"no {name}": left}).items():
-        counts[reason], left = int(np.count_nonzero(left & holds)), left & ~holds
+        counts[reason] = int(np.count_nonzero(left & holds))
+        left = left & ~holds
     return {reason: count for reason, count in counts.items() if count}

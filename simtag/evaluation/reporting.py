@@ -56,12 +56,14 @@ def _by_raw_words(points: list[Point]) -> dict[str, list[Point]]:
 
 def write_results(points: list[Point], title: str, options: CurveOptions) -> None:
     """The files that `output` and `plot` ask for."""
-    lines, force = named_lines(points, options["label"]), options["force"]
+    lines = named_lines(points, options["label"])
+    force = options["force"]
     if options["output"]:
         rows = ([row.get(key) for key in _COLUMNS] for row in _rows(lines))
         write_table(options["output"], _COLUMNS, rows, force)
     if options["plot"]:
-        panels, xlabels = {title: lines}, [options["xlabel"]]
+        panels = {title: lines}
+        xlabels = [options["xlabel"]]
         if options["raw_shares"] is not None and (by_raw := _by_raw_words(points)):
             panels[f"With {points[-1]['size']:,} annotated words"] = by_raw
             xlabels.append("Words of raw text")

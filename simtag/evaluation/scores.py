@@ -127,12 +127,11 @@ def evaluate(
     Returns:
         The scores in percent, as `simtag eval --json` prints them.
     """
-    pipeline, reading = pipeline_of(tagger), Reading.of(options)
+    pipeline = pipeline_of(tagger)
+    reading = Reading.of(options)
     batch, measure = with_gold(pipeline, corpus.read(gold, reading), reading.unit)
-    answers, counted = (
-        pipeline.annotate(batch, Request(confidence=True)),
-        measures.scored(batch, measure),
-    )
+    answers = pipeline.annotate(batch, Request(confidence=True))
+    counted = measures.scored(batch, measure)
     right = measures.hits(batch, answers, measure)
     confusions = confusion_counts(batch.columns[measure][counted], answers[measure][counted])
     wrong = counted & ~right

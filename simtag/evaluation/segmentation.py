@@ -104,7 +104,8 @@ def running_text(gold: Batch) -> str:
 
 def f1_scores(gold: Batch, system: Batch) -> dict[str, float]:
     """Token, sentence, word and tag F1 in percent, for two versions of one text."""
-    ours, theirs = Segmentation.of(system), Segmentation.of(gold)
+    ours = Segmentation.of(system)
+    theirs = Segmentation.of(gold)
     pairs = np.array(list(align(theirs.words, ours.words)), int).reshape(-1, 2)
     right = gold.column("tag").hashes()[pairs[:, 0]] == system.column("tag").hashes()[pairs[:, 1]]
     scores = {

@@ -9,8 +9,8 @@ from logdice.compiled import Array
 from simtag.glossing.grammar import Grammar
 from simtag.glossing.inventory import NEW, found_in
 from simtag.glossing.letters import sequence_hashes
-from simtag.glossing.search import Paths, search
-from simtag.glossing.text import Words
+from simtag.glossing.search import Spellouts, search
+from simtag.glossing.text import WordTypes
 from simtag.learning import groups
 from simtag.text.hashing import ABSENT, Index, combine
 from simtag.text.strings import offsets_of
@@ -21,8 +21,8 @@ class Candidates:
     """Paths in the order of their words. Properties have a value for each part, unless they say."""
 
     grammar: Grammar
-    words: Words
-    paths: Paths
+    words: WordTypes
+    paths: Spellouts
 
     def select(self, chosen: Array) -> "Candidates":
         words, offsets, allomorphs, lengths = self.paths
@@ -30,7 +30,7 @@ class Candidates:
         return Candidates(
             self.grammar,
             self.words,
-            Paths(words[chosen], offsets, allomorphs[parts], lengths[parts]),
+            Spellouts(words[chosen], offsets, allomorphs[parts], lengths[parts]),
         )
 
     @cached_property
@@ -111,24 +111,25 @@ class Candidates:
 
 def annotated(grammar: Grammar) -> Candidates:
     """The inventory's own analyses, each as the only candidate of its word."""
-    own, count = grammar.inventory, len(grammar.uses)
-    paths = Paths(np.arange(count), own.offsets, own.parts, own.lengths[own.parts])
-    return Candidates(grammar, Words.whole(own.letters), paths)
+    own = grammar.inventory
+    count = len(grammar.uses)
+    paths = Spellouts(np.arange(count), own.offsets, own.parts, own.lengths[own.parts])
+    return Candidates(grammar, WordTypes.whole(own.letters), paths)
 
 
-def _remembered(grammar: Grammar, asked: Words) -> Paths:
+def _remembered(grammar: Grammar, asked: WordTypes) -> Spellouts:
     """The analyses that the words had, where they agree with what is given."""
     own, (_, letters, cut, _) = grammar.inventory, asked
     analyses, offsets = found_in(own.by_word, asked.hashes)
     used = grammar.uses[analyses] > 0
-    words, (parts, offsets) = (
-        groups.owners(offsets)[used],
-        groups.members(own.offsets, analyses[used]),
-    )
+    words = groups.owners(offsets)[used]
+    (parts, offsets) = groups.members(own.offsets, analyses[used])
     allomorphs = own.parts[parts]
     as_cut = np.repeat(cut[words], np.diff(offsets))
     allomorphs[as_cut] = own.unchanged[own.morphemes[allomorphs[as_cut]]]
-    found = Candidates(grammar, asked, Paths(words, offsets, allomorphs, own.lengths[allomorphs]))
+    found = Candidates(
+        grammar, asked, Spellouts(words, offsets, allomorphs, own.lengths[allomorphs])
+    )
     found = found.select(np.flatnonzero(found.ends[offsets[1:] - 1] == letters.ends[words]))
     words, offsets, starts = found.paths.words, found.paths.offsets, found.starts
     hyphens = np.cumsum(letters.hyphens)
@@ -142,12 +143,12 @@ def _remembered(grammar: Grammar, asked: Words) -> Paths:
     return found.select(np.flatnonzero(~cut[words] | (groups.sums(~fits, offsets) == 0))).paths
 
 
-def candidates(grammar: Grammar, asked: Words) -> Candidates:
+def candidates(grammar: Grammar, asked: WordTypes) -> Candidates:
     """Every word has at least one, and none twice."""
     words, offsets, allomorphs, lengths = zip(
         _remembered(grammar, asked), search(grammar, asked), strict=True
     )
-    paths = Paths(
+    paths = Spellouts(
         np.concatenate(words),
         groups.chained(list(offsets)),
         np.concatenate(allomorphs),

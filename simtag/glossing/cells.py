@@ -17,7 +17,9 @@ JOINTS = "-="  # Before an affix, and before a clitic.
 INNER_HYPHEN = "\u2011"  # Inside one morpheme's gloss.
 _JOINT = re.compile(r"([-=])[-=]*")
 
-Cells: TypeAlias = tuple[str, str, str]  # A word, its morphemes and its gloss. Either may be "".
+WordCells: TypeAlias = tuple[
+    str, str, str
+]  # A word, its morphemes and its gloss. Either may be "".
 
 
 class Analysis(NamedTuple):
@@ -36,15 +38,16 @@ class Analysis(NamedTuple):
 
 def split(cell: str) -> tuple[list[str], str]:
     """The parts of a cell, and the joints between them."""
-    pieces = _JOINT.split(cell.strip(JOINTS + " "))
-    return ([], "") if pieces in ([""], ["_"]) else (pieces[::2], "".join(pieces[1::2]))
+    fields = _JOINT.split(cell.strip(JOINTS + " "))
+    return ([], "") if fields in ([""], ["_"]) else (fields[::2], "".join(fields[1::2]))
 
 
 def parse(word: str, morphemes: str, gloss: str) -> Analysis | None:
     """What a word's cells say for certain, if anything."""
     if not morphemes and not gloss:
         return None
-    (forms, joints), glosses = split(morphemes), split(gloss)[0]
+    (forms, joints) = split(morphemes)
+    glosses = split(gloss)[0]
     if not forms:
         forms, joints = split(word)
         if not forms or set(glosses) <= {NO_GLOSS}:
@@ -68,7 +71,7 @@ def is_whole(gloss: str) -> bool:
 
 def distinct(
     batch: Batch, span: slice = slice(None), given: bool = True
-) -> tuple[list[Cells], Array]:
+) -> tuple[list[WordCells], Array]:
     """The different words, with their cells if those are `given`; and each token's number."""
     columns = [batch.words[span]]
     for name in (MORPHEMES, GLOSS):

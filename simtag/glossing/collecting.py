@@ -67,9 +67,12 @@ def collect(spelling: Spelling, corpus: Batch, entries: Batch) -> Collected:
 def _inventory(
     spelling: Spelling, gathered: Gathered, analyses: list[Analysed], uses: Array
 ) -> Inventory:
-    keys, sequences = sorted(gathered.spellings), [own for _, own in analyses]
-    stems, clitics = gathered.stems(sequences), gathered.clitics()
-    prefixes, written = gathered.prefixes(sequences, stems), list(map(gathered.written, keys))
+    keys = sorted(gathered.spellings)
+    sequences = [own for _, own in analyses]
+    stems = gathered.stems(sequences)
+    clitics = gathered.clitics()
+    prefixes = gathered.prefixes(sequences, stems)
+    written = list(map(gathered.written, keys))
     parts = [
         part
         for word, own in analyses

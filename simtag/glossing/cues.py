@@ -58,20 +58,15 @@ class CueCounter:
         """`analyses` has each token's number in the inventory, or a negative one."""
         tokens = np.flatnonzero((analyses >= 0) & (translations.sizes > 0))
         parts, offsets = groups.members(inventory.offsets, analyses[tokens])
-        tokens, morphemes = (
-            tokens[groups.owners(offsets)],
-            inventory.morphemes[inventory.parts[parts]],
-        )
-        glosses, sizes = inventory.gloss_hashes[morphemes], translations.sizes[tokens]
-        places, owners = (
-            ranges(translations.firsts[tokens], sizes),
-            np.repeat(np.arange(len(tokens)), sizes),
-        )
+        tokens = tokens[groups.owners(offsets)]
+        morphemes = inventory.morphemes[inventory.parts[parts]]
+        glosses = inventory.gloss_hashes[morphemes]
+        sizes = translations.sizes[tokens]
+        places = ranges(translations.firsts[tokens], sizes)
+        owners = np.repeat(np.arange(len(tokens)), sizes)
         self._hashes, self._words = np.unique(translations.hashes, return_inverse=True)
-        self._sentences, self._glosses = (
-            groups.owners(translations.offsets),
-            Index().add(glosses)[0],
-        )
+        self._sentences = groups.owners(translations.offsets)
+        self._glosses = Index().add(glosses)[0]
         self._gloss_sentences = self._sentences[translations.firsts[tokens]]
 
         same = glosses[owners] == translations.hashes[places]
@@ -82,11 +77,10 @@ class CueCounter:
         places, owners = places[once[places]], owners[once[places]]
         pairs = combine(glosses[owners], translations.hashes[places])
         self._numbers, firsts = Index().add(pairs)
-        self._pairs, self._pair_sentences = pairs[firsts], self._sentences[places]
-        self._pair_glosses, self._pair_words = (
-            self._glosses[owners[firsts]],
-            self._words[places[firsts]],
-        )
+        self._pairs = pairs[firsts]
+        self._pair_sentences = self._sentences[places]
+        self._pair_glosses = self._glosses[owners[firsts]]
+        self._pair_words = self._words[places[firsts]]
 
     def cues(self, sentences: Array) -> Cues:
         """From the sentences under this mask."""
@@ -103,7 +97,8 @@ class CueCounter:
         # The cosine of the two, where meeting once is chance.
         words = np.maximum(counts[self._pair_words, 0], together)
         strengths = (together - 1) / np.sqrt(glosses[self._pair_glosses] * words + 1)
-        kept, used = np.flatnonzero(strengths > _WEAKEST), counts[:, 0] > 0
+        kept = np.flatnonzero(strengths > _WEAKEST)
+        used = counts[:, 0] > 0
         kept = kept[np.argsort(self._pairs[kept])]
         return Cues(
             self._pairs[kept],

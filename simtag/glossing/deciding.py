@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.glossing.cells import Cells
-from simtag.glossing.guesses import Guesses, Writer
+from simtag.glossing.cells import WordCells
+from simtag.glossing.guesses import GuessWriter, TokenGuesses
 from simtag.glossing.naming import Offers
 from simtag.glossing.readings import Readings
 from simtag.learning import groups
@@ -25,8 +25,9 @@ class Named(NamedTuple):
     chances: Array  # That all its glosses are right, if it is the right reading.
 
 
-def named(readings: Readings, shares: Array, ranker: Ranker, writer: Writer) -> Named:
-    hashes, chances = np.zeros(len(shares), np.int64), 1.0 * (readings.gaps == 0)
+def named(readings: Readings, shares: Array, ranker: Ranker, writer: GuessWriter) -> Named:
+    hashes = np.zeros(len(shares), np.int64)
+    chances = 1.0 * (readings.gaps == 0)
     rows = readings.nameless[shares[readings.nameless] > _WORTH_NAMING]
     if not len(rows):
         return Named({}, hashes, chances)
@@ -63,15 +64,15 @@ def written_out(
     shares: Array,
     names: Named,
     covered: Array,
-    written: list[Cells],
-    writer: Writer,
-) -> Guesses:
+    written: list[WordCells],
+    writer: GuessWriter,
+) -> TokenGuesses:
     """These rows. `covered` is the probability that a word's analysis is on its shortlist."""
-    shortlist, tokens, entries = readings.shortlist, readings.tokens[rows], readings.entries[rows]
-    words, capitals = (
-        readings.text.words[tokens],
-        readings.text.names[tokens] & (readings.gaps[rows] > 0),
-    )
+    shortlist = readings.shortlist
+    tokens = readings.tokens[rows]
+    entries = readings.entries[rows]
+    words = readings.text.words[tokens]
+    capitals = readings.text.names[tokens] & (readings.gaps[rows] > 0)
     numbers, firsts = Index().add(combine(entries, names.hashes[rows], capitals))
     morphemes = tuple(shortlist.parts.morphemes.tolist())
     lengths = tuple(shortlist.parts.lengths.tolist())
@@ -87,7 +88,7 @@ def written_out(
     given = np.array([x.is_given for x in distinct], bool)[numbers]
     confidences = np.where(given, 1, shares[rows] * names.chances[rows] * covered[words])
     priors = np.exp(shortlist.entries.logs[entries])
-    return Guesses(
+    return TokenGuesses(
         distinct,
         groups.grouped(tokens, len(readings.text.words)),
         numbers,

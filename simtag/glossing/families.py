@@ -7,7 +7,7 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.glossing.candidates import Candidates
-from simtag.glossing.grammar import Tally
+from simtag.glossing.grammar import HashCounts
 from simtag.glossing.letters import Letters
 from simtag.learning import groups
 from simtag.system.archive import State, checked
@@ -33,12 +33,16 @@ class Families:
 
     @classmethod
     def of(cls, annotated: Candidates, keys: list[str]) -> "Families":
-        own, heads, letters = annotated.words.letters, annotated.heads, Letters.of(keys)
+        own = annotated.words.letters
+        heads = annotated.heads
+        letters = Letters.of(keys)
         prefixes = _recurring(own.hashes(own.starts, annotated.starts[heads]))
         suffixes = _recurring(own.hashes(annotated.ends[heads], own.ends))
         counts = (letters.ends - letters.starts - _SHORTEST_STEM + 1).clip(0, _LONGEST_AFFIXES + 1)
-        words, lengths = np.repeat(np.arange(len(keys)), counts), ranges(0 * counts, counts)
-        firsts, lasts = letters.starts[words], letters.ends[words]
+        words = np.repeat(np.arange(len(keys)), counts)
+        lengths = ranges(0 * counts, counts)
+        firsts = letters.starts[words]
+        lasts = letters.ends[words]
         opens = np.flatnonzero(prefixes.find(letters.hashes(firsts, firsts + lengths)) >= 0)
         closes = np.flatnonzero(suffixes.find(letters.hashes(lasts - lengths, lasts)) >= 0)
         pairs, offsets = groups.members(groups.grouped(words[closes], len(keys)), words[opens])
@@ -57,12 +61,13 @@ class Families:
         return cls(words, stems, checked(state["sizes"], np.int32, stems.shape, 0))
 
     @cached_property
-    def _tables(self) -> tuple[Index, Tally]:
-        return Index(self.words), Tally(self.stems, self.sizes)
+    def _tables(self) -> tuple[Index, HashCounts]:
+        return Index(self.words), HashCounts(self.stems, self.sizes)
 
     def measures(self, found: Candidates) -> list[Array]:
         """Of each candidate's stem: in how many other words it is, and whether it is one itself."""
-        (words, sizes), stems = self._tables, found.shapes[found.heads]
+        (words, sizes) = self._tables
+        stems = found.shapes[found.heads]
         own = found.words.hashes[found.paths.words]
         others = np.maximum(sizes[stems] - (words.find(own) >= 0), 0)
         new = found.morphemes[found.heads] < 0

@@ -16,18 +16,20 @@ from simtag.learning import groups
 from simtag.text.hashing import Index, combine
 from simtag.text.strings import ranges
 
-# The kinds of morpheme. Each common affix is a kind of its own, numbered after these.
+# The categories of morpheme. Each common affix is a category of its own, numbered after these.
 WORD_EDGE, STEM, RARE_AFFIX, FIRST_AFFIX = range(4)
-KINDS = 160
-LONGEST_PIECE = 32  # Letters, of a shape or a new stem within a longer word.
+CATEGORIES = 160
+LONGEST_SHAPE = 32  # Letters, of a shape or a new stem within a longer word.
 IMPOSSIBLE = -1e9
 _ALPHABET = 128  # Rarer letters count as one.
 # In words: what a dictionary's entry counts for, what a morpheme's expected shapes do, and what
 # is taken from each pair of morphemes and left to pairs that were not seen.
-_LISTED, _EXPECTED_SHAPES, _DISCOUNT = 0.3, 1.5, 0.85
+_LISTED = 0.3
+_EXPECTED_SHAPES = 1.5
+_DISCOUNT = 0.85
 
 
-class Tally:
+class HashCounts:
     """The sum of the weights of each hash."""
 
     def __init__(self, hashes: Array, weights: Array) -> None:
@@ -50,12 +52,12 @@ def counted(shape: tuple[int, ...], places: tuple[Array, ...], weights: Array | 
     return np.bincount(cells, weights, int(np.prod(shape))).reshape(shape)
 
 
-class Chain(NamedTuple):
+class Bigrams(NamedTuple):
     """A bigram model of morphemes, in logarithms. The last two stand for a word's edge and NEW."""
 
-    kinds: Array
-    steps: Array  # From kind to kind: before the word has had a stem, and after.
-    within_kind: Array
+    categories: Array
+    steps: Array  # From category to category: before the word has had a stem, and after.
+    within_category: Array
     unpaired: Array  # What each morpheme leaves to followers that it never had.
     pairs: Array  # The slots of an index.
     paired: Array
@@ -95,51 +97,54 @@ class Grammar:
         return (self.words_with > 0) | np.append(self.listed, [False, False])
 
     @cached_property
-    def gloss_counts(self) -> Tally:
+    def gloss_counts(self) -> HashCounts:
         """The words and dictionary entries that have each gloss."""
-        return Tally(self.inventory.gloss_hashes[:-1], self.words_with[:-2] + self.listed)
+        return HashCounts(self.inventory.gloss_hashes[:-1], self.words_with[:-2] + self.listed)
 
     @cached_property
     def is_stem(self) -> Array:
-        return self.kinds == STEM
+        return self.categories == STEM
 
     @cached_property
-    def kinds(self) -> Array:
-        kinds = np.append(np.where(self.inventory.stems, STEM, RARE_AFFIX), [WORD_EDGE, STEM])
-        affixes = np.flatnonzero((kinds == RARE_AFFIX) & (self.words_with > 1))
+    def categories(self) -> Array:
+        categories = np.append(np.where(self.inventory.stems, STEM, RARE_AFFIX), [WORD_EDGE, STEM])
+        affixes = np.flatnonzero((categories == RARE_AFFIX) & (self.words_with > 1))
         common = affixes[np.argsort(-self.words_with[affixes], kind="stable")][
-            : KINDS - FIRST_AFFIX
+            : CATEGORIES - FIRST_AFFIX
         ]
-        kinds[common] = FIRST_AFFIX + np.arange(len(common))
-        return kinds
+        categories[common] = FIRST_AFFIX + np.arange(len(common))
+        return categories
 
     @cached_property
-    def chain(self) -> Chain:
-        offsets, kinds, edge = self.inventory.offsets, self.kinds, len(self.listed)
+    def bigrams(self) -> Bigrams:
+        offsets = self.inventory.offsets
+        categories = self.categories
+        edge = len(self.listed)
         lefts = np.insert(self.morphemes, offsets[:-1], edge)
         rights = np.insert(self.morphemes, offsets[1:], edge)
         sizes = np.diff(offsets) + 1
         weights = np.repeat(np.minimum(self.uses, 1.0), sizes)
-        stems = np.cumsum(kinds[lefts] == STEM)
+        stems = np.cumsum(categories[lefts] == STEM)
         has_stem = stems > np.repeat(stems[np.cumsum(sizes) - sizes], sizes)
-        size = max(int(kinds.max()) + 1, FIRST_AFFIX)
-        counts = counted((2, size, size), (has_stem, kinds[lefts], kinds[rights]), weights)
+        size = max(int(categories.max()) + 1, FIRST_AFFIX)
+        counts = counted(
+            (2, size, size), (has_stem, categories[lefts], categories[rights]), weights
+        )
         usual = counts.sum(axis=1, keepdims=True) + 0.1
         steps = smoothed(counts, usual / usual.sum(axis=2, keepdims=True))
         mass = np.maximum(self.words_with - 0.5, 0) + _LISTED * self.knows
-        mass[edge], mass[NEW] = (
-            1,
-            1 + 0.5 * np.count_nonzero((self.words_with == 1) & (kinds == STEM)),
-        )
-        within = mass / np.maximum(np.bincount(kinds, mass), 1e-9)[kinds]
+        mass[edge] = 1
+        mass[NEW] = 1 + 0.5 * np.count_nonzero((self.words_with == 1) & (categories == STEM))
+        within = mass / np.maximum(np.bincount(categories, mass), 1e-9)[categories]
         pairs = Index()
-        lefts, rights = lefts[weights > 0], rights[weights > 0]
+        lefts = lefts[weights > 0]
+        rights = rights[weights > 0]
         numbers, firsts = pairs.add(combine(lefts, rights))
         followed, varied = (np.bincount(x, minlength=edge + 2) for x in (lefts, lefts[firsts]))
         paired = (np.bincount(numbers) - _DISCOUNT) / followed[lefts[firsts]]
         unpaired = np.where(followed, _DISCOUNT * varied / np.maximum(followed, 1), 1)
-        return Chain(
-            kinds, np.log(steps), _log(within), np.log(unpaired), pairs.slots, np.log(paired)
+        return Bigrams(
+            categories, np.log(steps), _log(within), np.log(unpaired), pairs.slots, np.log(paired)
         )
 
     @cached_property
@@ -169,20 +174,22 @@ class Grammar:
         """The alphabet; and log-probabilities of a stem's next letter, last letter and length."""
         starts, ends = self.spans
         stems = np.flatnonzero(
-            (self.kinds[self.morphemes] == STEM) & (self.seen > 0) & (ends > starts)
+            (self.categories[self.morphemes] == STEM) & (self.seen > 0) & (ends > starts)
         )
         stems = stems[np.unique(self.inventory.parts[stems], return_index=True)[1]]
         lengths = (ends - starts)[stems]
         codes = self.inventory.letters.codes[ranges(starts[stems], lengths)] + 1
         letters, counts = np.unique(codes, return_counts=True)
         alphabet = Index(letters[np.argsort(-counts, kind="stable")][:_ALPHABET])
-        numbers, size = alphabet.find(codes) + 1, alphabet.size + 1
-        before, lasts = np.roll(numbers, 1), np.cumsum(lengths) - 1
+        numbers = alphabet.find(codes) + 1
+        size = alphabet.size + 1
+        before = np.roll(numbers, 1)
+        lasts = np.cumsum(lengths) - 1
         before[lasts + 1 - lengths] = size
         usual = (np.bincount(numbers, minlength=size) + 1) / (len(numbers) + size)
         following = smoothed(counted((size + 1, size), (before, numbers), None), usual, 2)
         last = smoothed(np.bincount(numbers[lasts], minlength=size), usual, 2) / usual
-        sizes = np.bincount(lengths.clip(0, LONGEST_PIECE), minlength=LONGEST_PIECE + 1) + 0.5
+        sizes = np.bincount(lengths.clip(0, LONGEST_SHAPE), minlength=LONGEST_SHAPE + 1) + 0.5
         # Rounded so that sums are exact, and so do not depend on the words that came before.
         following, last = (np.rint(np.log(x) * 4096) / 4096 for x in (following, last))
         return alphabet, following, last, np.log(sizes / sizes.sum())

@@ -11,7 +11,7 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.columns import GLOSS, MORPHEMES, NO_GLOSS, STEMS, Columns
-from simtag.glossing.cells import JOINTS, Analysis, Cells, folded, is_whole, parse, split
+from simtag.glossing.cells import JOINTS, Analysis, WordCells, folded, is_whole, parse, split
 from simtag.glossing.inventory import NEW, Inventory
 from simtag.learning import groups
 from simtag.text.strings import Strings, offsets_of
@@ -33,7 +33,7 @@ def _cells(analysis: Analysis, stems: list[bool]) -> tuple[str, str, str]:
     return analysis.written(analysis.forms), analysis.written(analysis.glosses), flags
 
 
-def _with_given(guess: Guess, given: Cells) -> Guess:
+def _with_given(guess: Guess, given: WordCells) -> Guess:
     """What a person wrote stays. Only its gaps are filled."""
     _, morphemes, gloss = given
     analysis = guess.analysis
@@ -47,7 +47,7 @@ def _with_given(guess: Guess, given: Cells) -> Guess:
 
 
 @dataclass
-class Guesses:
+class TokenGuesses:
     """Token i has the rows offsets[i]:offsets[i + 1], the chosen one first. It may have none."""
 
     distinct: list[Guess]
@@ -58,8 +58,9 @@ class Guesses:
     confidences: Array  # That the morphemes and all the glosses are right.
 
     @classmethod
-    def chain(cls, parts: Sequence["Guesses"]) -> "Guesses":
-        shifts, none = offsets_of([len(part.distinct) for part in parts]), np.empty(0, np.int64)
+    def chain(cls, parts: Sequence["TokenGuesses"]) -> "TokenGuesses":
+        shifts = offsets_of([len(part.distinct) for part in parts])
+        none = np.empty(0, np.int64)
         return cls(
             [guess for part in parts for guess in part.distinct],
             groups.chained([np.zeros(1, np.int64), *(part.offsets for part in parts)]),
@@ -79,15 +80,13 @@ class Guesses:
     @cached_property
     def cells(self) -> Columns:
         """A value for each row, and a last one that is blank."""
-        numbers, written = (
-            np.append(self.numbers, -1),
-            [*(guess.cells for guess in self.distinct), ("_", "_", "_")],
-        )
+        numbers = np.append(self.numbers, -1)
+        written = [*(guess.cells for guess in self.distinct), ("_", "_", "_")]
         columns = zip((MORPHEMES, GLOSS, STEMS), zip(*written, strict=True), strict=True)
         return {name: Strings.of(values)[numbers] for name, values in columns}
 
 
-class Writer:
+class GuessWriter:
     """Turns numbers of morphemes into text. Its lists have a last value for NEW."""
 
     def __init__(self, inventory: Inventory) -> None:
@@ -125,7 +124,7 @@ class Writer:
 
     def _guess(
         self,
-        given: Cells,
+        given: WordCells,
         morphemes: tuple[int, ...],
         lengths: tuple[int, ...],
         head: int,

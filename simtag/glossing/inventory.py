@@ -49,7 +49,8 @@ class Inventory:
     @classmethod
     def from_state(cls, state: State, spelling: Spelling) -> "Inventory":
         self = cls(spelling, **state)
-        count, shapes = len(self.forms), (len(self.shapes),)
+        count = len(self.forms)
+        shapes = (len(self.shapes),)
         require(count == len(self.glosses))
         for flags in (self.stems, self.prefixes, self.listed):
             checked(flags, np.bool_, (count,))
@@ -71,10 +72,8 @@ class Inventory:
 
     def entries(self) -> list[tuple[str, str]]:
         """Each glossed morpheme as a dictionary has it, with its hyphen if it is an affix."""
-        found, flags = (
-            [],
-            (x.tolist() for x in (self.stems, self.prefixes, self.clitics.any(axis=1))),
-        )
+        found = []
+        flags = (x.tolist() for x in (self.stems, self.prefixes, self.clitics.any(axis=1)))
         for form, gloss, stem, prefix, clitic in zip(
             self.forms.tolist(), self.glosses.tolist(), *flags, strict=True
         ):
@@ -106,7 +105,8 @@ class Inventory:
     @cached_property
     def unchanged(self) -> Array:
         """Each morpheme's allomorph that is written as its form is."""
-        found, plain = np.zeros(len(self.forms), np.int32), np.flatnonzero(self.changes == 0)
+        found = np.zeros(len(self.forms), np.int32)
+        plain = np.flatnonzero(self.changes == 0)
         found[self.morphemes[plain]] = plain
         return found
 

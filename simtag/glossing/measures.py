@@ -8,7 +8,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.glossing.candidates import Candidates, annotated
 from simtag.glossing.families import Families
-from simtag.glossing.grammar import Grammar, Tally
+from simtag.glossing.grammar import Grammar, HashCounts
 from simtag.glossing.inventory import NEW
 from simtag.glossing.paradigms import Paradigms
 from simtag.glossing.search import path_scores
@@ -55,25 +55,23 @@ class Precedents:
     """How often a grammar's own analyses had what a candidate has."""
 
     def __init__(self, grammar: Grammar, families: Families) -> None:
-        self.grammar, self.families, own = grammar, families, annotated(grammar)
+        self.grammar = grammar
+        self.families = families
+        own = annotated(grammar)
         self.paradigms = Paradigms.of(own)
-        self._of_words = [Tally(keys, grammar.uses) for keys in _word_keys(own)]
-        self._of_parts = [Tally(keys, grammar.seen) for keys in _part_keys(own)]
-        self._frames = Tally(own.frames, np.minimum(grammar.uses, 1))
-        self._forms, self._shapes = (
-            Tally(own.forms, grammar.part_uses),
-            Tally(own.shapes, grammar.seen),
-        )
+        self._of_words = [HashCounts(keys, grammar.uses) for keys in _word_keys(own)]
+        self._of_parts = [HashCounts(keys, grammar.seen) for keys in _part_keys(own)]
+        self._frames = HashCounts(own.frames, np.minimum(grammar.uses, 1))
+        self._forms = HashCounts(own.forms, grammar.part_uses)
+        self._shapes = HashCounts(own.shapes, grammar.seen)
 
     def questions(self, found: Candidates) -> Questions:
         """One for each word."""
         grammar, (words, offsets, allomorphs, lengths) = self.grammar, found.paths
-        letters, by_word, morphemes, heads = (
-            found.words.letters,
-            found.by_word,
-            found.morphemes,
-            found.heads,
-        )
+        letters = found.words.letters
+        by_word = found.by_word
+        morphemes = found.morphemes
+        heads = found.heads
 
         def total(values: Array) -> Array:
             return groups.sums(values, offsets)
@@ -82,14 +80,17 @@ class Precedents:
             return -groups.maxima(-values, offsets)
 
         steps, written = path_scores(grammar, found.words, found.paths)
-        score, size = total(steps + written), (letters.ends - letters.starts)[words]
+        score = total(steps + written)
+        size = (letters.ends - letters.starts)[words]
         searched = groups.log_shares(score, by_word).clip(-20)
-        word, same, *others = map(Tally.__getitem__, self._of_words, _word_keys(found))
+        word, same, *others = map(HashCounts.__getitem__, self._of_words, _word_keys(found))
         beliefs = np.log((same + _SEARCH_WEIGHT * np.exp(searched)) / (word + _SEARCH_WEIGHT))
-        precedents = list(map(Tally.__getitem__, self._of_parts, _part_keys(found)))
-        new, unseen = morphemes == NEW, grammar.allomorph_words[allomorphs] == 0
+        precedents = list(map(HashCounts.__getitem__, self._of_parts, _part_keys(found)))
+        new = morphemes == NEW
+        unseen = grammar.allomorph_words[allomorphs] == 0
         of_form = np.log((grammar.uses_of[morphemes] + 0.5) / (self._forms[found.forms] + 1))
-        fit, hyphens = self.paradigms.fit(found), np.cumsum(letters.hyphens)
+        fit = self.paradigms.fit(found)
+        hyphens = np.cumsum(letters.hyphens)
         across = hyphens[np.maximum(found.ends - 1, found.starts)] - hyphens[found.starts]
         measures = as_measures(
             beliefs.clip(-10) / 3,

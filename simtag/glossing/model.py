@@ -12,16 +12,16 @@ from logdice.parallel import map_slices
 from simtag.formats.columns import NO_GLOSS
 from simtag.glossing import cells, deciding, measures, naming, readings
 from simtag.glossing.candidates import candidates
-from simtag.glossing.cells import Cells
+from simtag.glossing.cells import WordCells
 from simtag.glossing.cues import Cues
 from simtag.glossing.families import Families
 from simtag.glossing.grammar import Grammar
-from simtag.glossing.guesses import Guess, Guesses, Writer
+from simtag.glossing.guesses import Guess, GuessWriter, TokenGuesses
 from simtag.glossing.inventory import NEW, Inventory, found_in
 from simtag.glossing.measures import Precedents
 from simtag.glossing.readings import Readings
 from simtag.glossing.shortlist import Shortlist
-from simtag.glossing.text import SORTS, Text, Words, translations_in
+from simtag.glossing.text import SORTS, RunningText, WordTypes, translations_in
 from simtag.learning import groups
 from simtag.learning.ranker import Ranker
 from simtag.system.archive import State, checked, require
@@ -31,7 +31,9 @@ from simtag.text.strings import Strings
 
 # To bound memory: the tokens that share one shortlist, those whose sentences are weighed together,
 # and the words that are searched together.
-_SHARING_TOKENS, _TOKENS_AT_ONCE, _WORDS_AT_ONCE = 200_000, 8192, 2048
+_SHARING_TOKENS = 200_000
+_TOKENS_AT_ONCE = 8192
+_WORDS_AT_ONCE = 2048
 
 
 class Rankers(NamedTuple):
@@ -86,8 +88,8 @@ class Glosser:
         return Precedents(Grammar(own, own.uses, own.listed), self.families)
 
     @cached_property
-    def _writer(self) -> Writer:
-        return Writer(self.inventory)
+    def _writer(self) -> GuessWriter:
+        return GuessWriter(self.inventory)
 
     def knows(self, words: Strings) -> Array:
         """Whether each word was analysed in the annotation, in any letter case."""
@@ -95,7 +97,7 @@ class Glosser:
         return (self.inventory.by_word[0].find(self._hashes(types.tolist())) >= 0)[numbers]
 
     def _hashes(self, words: list[str]) -> Array:
-        return Words.of(self.inventory.spelling, [(word, "", "") for word in words]).hashes
+        return WordTypes.of(self.inventory.spelling, [(word, "", "") for word in words]).hashes
 
     def analyses_of(self, word: str) -> dict[str, int]:
         """How often the annotation had each, as `morphemes/gloss`, commonest first."""
@@ -128,13 +130,13 @@ class Glosser:
             )
         return found
 
-    def _shortlist(self, written: list[Cells]) -> Shortlist:
-        found = candidates(self._precedents.grammar, Words.of(self.inventory.spelling, written))
+    def _shortlist(self, written: list[WordCells]) -> Shortlist:
+        found = candidates(self._precedents.grammar, WordTypes.of(self.inventory.spelling, written))
         questions = self._precedents.questions(found)
         logs = self.rankers.word.log_shares(questions)
         return Shortlist.of(self._precedents, found, questions.measures, logs)
 
-    def guess(self, batch: Batch, keep: bool, most: int) -> Guesses:
+    def guess(self, batch: Batch, keep: bool, most: int) -> TokenGuesses:
         """Up to `most` analyses of each word. With `keep`, they agree with what the batch gives."""
         translated = translations_in(batch, self.language)
         parts = []
@@ -144,28 +146,35 @@ class Glosser:
             parts += self._guess_all(
                 written, words, offsets - offsets[0], translated[first:last], most
             )
-        return Guesses.chain(parts)
+        return TokenGuesses.chain(parts)
 
     def _guess_all(
-        self, written: list[Cells], words: Array, offsets: Array, translated: list[str], most: int
-    ) -> list[Guesses]:
+        self,
+        written: list[WordCells],
+        words: Array,
+        offsets: Array,
+        translated: list[str],
+        most: int,
+    ) -> list[TokenGuesses]:
         """Each different word is searched once. `words` has each token's place in `written`."""
         shortlist = Shortlist.chain(
             map_slices(lambda some: self._shortlist(written[some]), len(written), _WORDS_AT_ONCE)
         )
 
-        def guess_run(first: int, last: int) -> Guesses:
+        def guess_run(first: int, last: int) -> TokenGuesses:
             cuts = offsets[first : last + 1]
             used, numbers = np.unique(words[cuts[0] : cuts[-1]], return_inverse=True)
             own = [written[word] for word in used.tolist()]
             spelling = self.inventory.spelling
-            text = Text.of(spelling, own, numbers, cuts - cuts[0], translated[first:last])
+            text = RunningText.of(spelling, own, numbers, cuts - cuts[0], translated[first:last])
             return self._guess(text, own, shortlist.select(used), most)
 
         runs = groups.runs(offsets, _TOKENS_AT_ONCE)
         return map_slices(lambda one: guess_run(*runs[one.start]), len(runs), 1)
 
-    def _guess(self, text: Text, written: list[Cells], shortlist: Shortlist, most: int) -> Guesses:
+    def _guess(
+        self, text: RunningText, written: list[WordCells], shortlist: Shortlist, most: int
+    ) -> TokenGuesses:
         found = Readings(self._precedents.grammar, self.cues, shortlist, text)
         shares = np.exp(self.rankers.sentence.log_shares(found.questions()))
         names = deciding.named(found, shares, self.rankers.name, self._writer)

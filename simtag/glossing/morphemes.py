@@ -95,9 +95,9 @@ class Gathered:
             side for left, right, _ in self._joints for side in ((right, BEFORE), (left, AFTER))
         )
         pairs = [((right, BEFORE), (left, AFTER)) for left, right, x in self._joints if x == "="]
-        marked = Counter(side for pair in pairs for side in pair)
+        joined = Counter(side for pair in pairs for side in pair)
         owned = Counter(
-            max(pair, key=lambda side: marked[side] / (met[side] + 1)) for pair in pairs
+            max(pair, key=lambda side: joined[side] / (met[side] + 1)) for pair in pairs
         )
         listed = {
             (key, side)

@@ -9,7 +9,7 @@ from simtag.glossing.cues import Cues
 from simtag.glossing.grammar import Grammar
 from simtag.glossing.inventory import NEW
 from simtag.glossing.shortlist import Shortlist
-from simtag.glossing.text import Text
+from simtag.glossing.text import RunningText
 from simtag.glossing.translations import ALIKE, CUED, MATCHES
 from simtag.learning import groups
 from simtag.learning.ranker import Questions, Traits, as_measures, crossed, hashed
@@ -27,19 +27,21 @@ class Readings:
     the sentence says of it is worked out once, and counts for each of those entries.
     """
 
-    def __init__(self, grammar: Grammar, cues: Cues, shortlist: Shortlist, text: Text) -> None:
+    def __init__(
+        self, grammar: Grammar, cues: Cues, shortlist: Shortlist, text: RunningText
+    ) -> None:
         self.grammar, self.cues, self.shortlist, self.text = grammar, cues, shortlist, text
         self.entries, self.offsets = groups.members(shortlist.by_word, text.words)
-        self.tokens, self.heads = groups.owners(self.offsets), shortlist.heads[self.entries]
-        owners, parts = groups.owners(shortlist.by_entry), shortlist.parts
+        self.tokens = groups.owners(self.offsets)
+        self.heads = shortlist.heads[self.entries]
+        owners = groups.owners(shortlist.by_entry)
+        parts = shortlist.parts
         words = groups.owners(shortlist.by_word)[owners]
         self._sense_of_part, firsts = Index().add(combine(words, parts.glosses))
         by_word = groups.grouped(words[firsts], len(shortlist.hashes))
         senses, by_token = groups.members(by_word, text.words)
-        self._slot_tokens, self._slot_glosses = (
-            groups.owners(by_token),
-            parts.glosses[firsts][senses],
-        )
+        self._slot_tokens = groups.owners(by_token)
+        self._slot_glosses = parts.glosses[firsts][senses]
         self._to_slots = (by_token[:-1] - by_word[text.words])[self.tokens]
         # A sense that every entry has cannot tell them apart.
         self._contested = (
@@ -90,17 +92,14 @@ class Readings:
 
     def _surroundings(self) -> Array:
         """Hashed features of each token's place, from its neighbours' likeliest analyses."""
-        shortlist, (words, offsets, _, capitals, _), lexical = (
-            self.shortlist,
-            self.text,
-            self.text.lexical,
-        )
-        best, keys, glosses = (
-            shortlist.by_word[words],
-            shortlist.hashes[words],
-            shortlist.parts.glosses,
-        )
-        starts, ends = shortlist.by_entry[best], shortlist.by_entry[best + 1]
+        shortlist = self.shortlist
+        (words, offsets, _, capitals, _) = self.text
+        lexical = self.text.lexical
+        best = shortlist.by_word[words]
+        keys = shortlist.hashes[words]
+        glosses = shortlist.parts.glosses
+        starts = shortlist.by_entry[best]
+        ends = shortlist.by_entry[best + 1]
         heads, firsts, lasts, classes = (
             np.where(lexical, values, keys)
             for values in (
@@ -117,7 +116,8 @@ class Readings:
             return np.append(values, outside)[near[by]]
 
         # A clause is taken to end at the next mark.
-        places, last = np.arange(len(words)), offsets[1:][groups.owners(offsets)]
+        places = np.arange(len(words))
+        last = offsets[1:][groups.owners(offsets)]
         stops = np.minimum.accumulate(np.where(lexical, last, places)[::-1])[::-1]
         ahead = np.minimum(stops - places, _FAR_AHEAD)
         templates = hashed(
@@ -137,7 +137,8 @@ class Readings:
         entries, matches = shortlist.entries, self._matches
         parts, by_row = groups.members(shortlist.by_entry, self.entries)
         slots = self._sense_of_part[parts] + np.repeat(self._to_slots, np.diff(by_row))
-        translated, of_head = translations.sizes > 0, matches[self._head_slots]
+        translated = translations.sizes > 0
+        of_head = matches[self._head_slots]
         support = matches[:, CUED] + matches[:, ALIKE]
         borrowed = np.zeros(len(tokens))
         likeness, _, offsets = translations.likeness(

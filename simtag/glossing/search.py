@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from logdice.compiled import Array, helper, kernel
-from simtag.glossing.grammar import IMPOSSIBLE, LONGEST_PIECE, STEM, Chain, Grammar
+from simtag.glossing.grammar import IMPOSSIBLE, LONGEST_SHAPE, STEM, Bigrams, Grammar
 from simtag.glossing.inventory import NEW
 from simtag.glossing.letters import ACCENTS_END, FIRST_ACCENT, NOTHING, Letters
-from simtag.glossing.text import Words
+from simtag.glossing.text import WordTypes
 from simtag.text.hashing import ABSENT, find, mix
 
 BEAM = 8
@@ -16,11 +16,13 @@ MARGIN = 12.0  # A path this far behind the best one to the same letter is given
 _ACROSS_HYPHEN = -4.0
 # Paths with a new stem have beams of their own, or those without would crowd them out. So have
 # paths that end in a morpheme with no letters, of which two cannot follow each other.
-_WITH_NEW, _AFTER_EMPTY, _LANES = 1, 2, 4
+_WITH_NEW = 1
+_AFTER_EMPTY = 2
+_BEAMS = 4
 _PARENT, _ALLOMORPH, _MORPHEME, _HAS_STEM = range(4)
 
 
-class Paths(NamedTuple):
+class Spellouts(NamedTuple):
     """Path i spells words[i] with the allomorphs offsets[i]:offsets[i + 1]."""
 
     words: Array
@@ -29,7 +31,7 @@ class Paths(NamedTuple):
     lengths: Array
 
 
-class _Pieces(NamedTuple):
+class _ShapeTable(NamedTuple):
     """All that the score of a stretch of letters depends on."""
 
     shapes: Array
@@ -50,45 +52,47 @@ class _Pieces(NamedTuple):
         return cls(index.slots, firsts, *known, *grammar.new_stems(letters))
 
 
-def search(grammar: Grammar, words: Words, beam: int = BEAM, margin: float = MARGIN) -> Paths:
+def search(
+    grammar: Grammar, words: WordTypes, beam: int = BEAM, margin: float = MARGIN
+) -> Spellouts:
     """Up to `beam` paths for each word without a new stem, and then as many with one."""
-    pieces = _Pieces.of(grammar, words.letters)
-    return Paths(
-        *_search(grammar.chain, pieces, *words.letters, words.cut, words.glosses, beam, margin)
+    table = _ShapeTable.of(grammar, words.letters)
+    return Spellouts(
+        *_search(grammar.bigrams, table, *words.letters, words.cut, words.glosses, beam, margin)
     )
 
 
-def path_scores(grammar: Grammar, words: Words, paths: Paths) -> tuple[Array, Array]:
+def path_scores(grammar: Grammar, words: WordTypes, paths: Spellouts) -> tuple[Array, Array]:
     """Each part's two log-probabilities: that its morpheme comes there, and that it is so written.
 
     The last part's first one includes that of the word's ending.
     """
-    pieces = _Pieces.of(grammar, words.letters)
-    return _path_scores(grammar.chain, pieces, words.letters.starts, words.cut, *paths)
+    table = _ShapeTable.of(grammar, words.letters)
+    return _path_scores(grammar.bigrams, table, words.letters.starts, words.cut, *paths)
 
 
 @helper
-def _step(chain: Chain, left: int, right: int, has_stem: int) -> float:
-    score = chain.steps[has_stem, chain.kinds[left], chain.kinds[right]]
-    score += chain.unpaired[left] + chain.within_kind[right]
-    pair = find(chain.pairs, mix(mix(1, left), right))
-    return score if pair < 0 else max(score, chain.paired[pair])
+def _step(bigrams: Bigrams, left: int, right: int, has_stem: int) -> float:
+    score = bigrams.steps[has_stem, bigrams.categories[left], bigrams.categories[right]]
+    score += bigrams.unpaired[left] + bigrams.within_category[right]
+    pair = find(bigrams.pairs, mix(mix(1, left), right))
+    return score if pair < 0 else max(score, bigrams.paired[pair])
 
 
 @helper
-def _written(pieces: _Pieces, allomorph: int, start: int, end: int, cut: bool) -> float:
+def _written(table: _ShapeTable, allomorph: int, start: int, end: int, cut: bool) -> float:
     if allomorph == NEW:
-        length = min(end - start, LONGEST_PIECE)
-        return pieces.opening[start] + pieces.closing[end] + pieces.lengths[length]
-    if cut and not pieces.changes[allomorph] and pieces.scores[allomorph] > IMPOSSIBLE:
+        length = min(end - start, LONGEST_SHAPE)
+        return table.opening[start] + table.closing[end] + table.lengths[length]
+    if cut and not table.changes[allomorph] and table.scores[allomorph] > IMPOSSIBLE:
         return 0.0
-    return pieces.scores[allomorph]
+    return table.scores[allomorph]
 
 
 @kernel
 def _path_scores(
-    chain: Chain,
-    pieces: _Pieces,
+    bigrams: Bigrams,
+    table: _ShapeTable,
     starts: Array,
     cut: Array,
     words: Array,
@@ -96,27 +100,27 @@ def _path_scores(
     allomorphs: Array,
     lengths: Array,
 ) -> tuple[Array, Array]:
-    steps, written, edge = np.empty(len(lengths)), np.empty(len(lengths)), len(chain.kinds) - 2
+    steps = np.empty(len(lengths))
+    written = np.empty(len(lengths))
+    edge = len(bigrams.categories) - 2
     for path in range(len(words)):
-        start, left, has_stem = starts[words[path]], edge, 0
+        start = starts[words[path]]
+        left = edge
+        has_stem = 0
         for i in range(offsets[path], offsets[path + 1]):
-            right = NEW if allomorphs[i] == NEW else pieces.morphemes[allomorphs[i]]
-            steps[i] = _step(chain, left, right, has_stem)
-            written[i] = _written(
-                pieces, allomorphs[i], start, start + lengths[i], cut[words[path]]
-            )
-            start, left, has_stem = (
-                start + lengths[i],
-                right,
-                has_stem | (chain.kinds[right] == STEM),
-            )
-        steps[offsets[path + 1] - 1] += _step(chain, left, edge, has_stem)
+            right = NEW if allomorphs[i] == NEW else table.morphemes[allomorphs[i]]
+            steps[i] = _step(bigrams, left, right, has_stem)
+            written[i] = _written(table, allomorphs[i], start, start + lengths[i], cut[words[path]])
+            start = start + lengths[i]
+            left = right
+            has_stem = has_stem | (bigrams.categories[right] == STEM)
+        steps[offsets[path + 1] - 1] += _step(bigrams, left, edge, has_stem)
     return steps, written
 
 
 @helper
 def _extend(
-    chain: Chain,
+    bigrams: Bigrams,
     scores: Array,
     paths: Array,
     tops: Array,
@@ -132,16 +136,17 @@ def _extend(
 
     A beam is `beam` places of `scores` and `paths`, best first.
     """
-    for lane in range(_LANES if target > source else _AFTER_EMPTY):
-        into = (lane | (morpheme == NEW)) & _WITH_NEW | _AFTER_EMPTY * (target == source)
-        first, origin = (target * _LANES + into) * beam, (source * _LANES + lane) * beam
+    for beam_number in range(_BEAMS if target > source else _AFTER_EMPTY):
+        into = (beam_number | (morpheme == NEW)) & _WITH_NEW | _AFTER_EMPTY * (target == source)
+        first = (target * _BEAMS + into) * beam
+        origin = (source * _BEAMS + beam_number) * beam
         for parent in range(origin, origin + beam):
             floor = max(scores[first + beam - 1], tops[target] - margin)
             if scores[parent] + gain <= floor:
                 break
             has_stem = paths[parent, _HAS_STEM]
             score = (
-                scores[parent] + gain + _step(chain, paths[parent, _MORPHEME], morpheme, has_stem)
+                scores[parent] + gain + _step(bigrams, paths[parent, _MORPHEME], morpheme, has_stem)
             )
             if score <= floor:
                 continue
@@ -151,16 +156,17 @@ def _extend(
                 for field in range(4):
                     paths[place, field] = paths[place - 1, field]
                 place -= 1
-            scores[place], tops[target] = score, max(tops[target], score)
+            scores[place] = score
+            tops[target] = max(tops[target], score)
             paths[place, _PARENT], paths[place, _ALLOMORPH] = parent, allomorph
             paths[place, _MORPHEME] = morpheme
-            paths[place, _HAS_STEM] = has_stem | (chain.kinds[morpheme] == STEM)
+            paths[place, _HAS_STEM] = has_stem | (bigrams.categories[morpheme] == STEM)
 
 
 @kernel
 def _search(
-    chain: Chain,
-    pieces: _Pieces,
+    bigrams: Bigrams,
+    table: _ShapeTable,
     codes: Array,
     starts: Array,
     ends: Array,
@@ -170,22 +176,22 @@ def _search(
     beam: int,
     margin: float,
 ) -> tuple[Array, Array, Array, Array]:
-    longest, width, edge = 0, _LANES * beam, len(chain.kinds) - 2
+    longest = 0
+    width = _BEAMS * beam
+    edge = len(bigrams.categories) - 2
     for word in range(len(starts)):
         longest = max(longest, ends[word] - starts[word])
-    scores, tops = np.empty((longest + 2) * width), np.empty(longest + 2)
+    scores = np.empty((longest + 2) * width)
+    tops = np.empty(longest + 2)
     paths = np.empty((len(scores), 4), np.int32)
-    words, offsets = (
-        np.empty(2 * beam * len(starts), np.int64),
-        np.zeros(2 * beam * len(starts) + 1, np.int64),
-    )
-    allomorphs, lengths = (
-        np.empty(4 * beam * len(codes), np.int32),
-        np.empty(4 * beam * len(codes), np.int32),
-    )
+    words = np.empty(2 * beam * len(starts), np.int64)
+    offsets = np.zeros(2 * beam * len(starts) + 1, np.int64)
+    allomorphs = np.empty(4 * beam * len(codes), np.int32)
+    lengths = np.empty(4 * beam * len(codes), np.int32)
     found = 0
     for word in range(len(starts)):
-        first, size = starts[word], ends[word] - starts[word]
+        first = starts[word]
+        size = ends[word] - starts[word]
         for i in range((size + 2) * width):
             scores[i] = IMPOSSIBLE / 2
         for i in range(size + 2):
@@ -201,42 +207,43 @@ def _search(
                 closes = j > i and (j == size or hyphens[end])
                 if cut[word] and not closes:
                     continue
-                if j - i > LONGEST_PIECE and not cut[word] and i:
+                if j - i > LONGEST_SHAPE and not cut[word] and i:
                     break
-                number = find(pieces.shapes, shape)
+                number = find(table.shapes, shape)
                 low, high = (
-                    (pieces.firsts[number], pieces.firsts[number + 1]) if number >= 0 else (0, 0)
+                    (table.firsts[number], table.firsts[number + 1]) if number >= 0 else (0, 0)
                 )
                 may_be_new = closes or (j > i and not FIRST_ACCENT <= codes[end] < ACCENTS_END)
                 for k in range(low, high + may_be_new):
-                    allomorph, morpheme = (k, pieces.morphemes[k]) if k < high else (NEW, NEW)
+                    allomorph, morpheme = (k, table.morphemes[k]) if k < high else (NEW, NEW)
                     if (
                         wanted != ABSENT
                         and k < high
-                        and (pieces.changes[k] or pieces.glosses[morpheme] != wanted)
+                        and (table.changes[k] or table.glosses[morpheme] != wanted)
                     ):
                         continue
-                    gain = cost + _written(pieces, allomorph, start, end, cut[word])
+                    gain = cost + _written(table, allomorph, start, end, cut[word])
                     _extend(
-                        chain, scores, paths, tops, beam, margin, i, j, allomorph, morpheme, gain
+                        bigrams, scores, paths, tops, beam, margin, i, j, allomorph, morpheme, gain
                     )
                 if cut[word]:
                     break
-        _extend(chain, scores, paths, tops, beam, margin, size, size + 1, NEW, edge, 0.0)
+        _extend(bigrams, scores, paths, tops, beam, margin, size, size + 1, NEW, edge, 0.0)
         for last in range((size + 1) * width, (size + 1) * width + 2 * beam):
             if scores[last] <= max(tops[size + 1] - margin, IMPOSSIBLE / 2):
                 continue
             place, count = paths[last, _PARENT], 0
             while place:
-                place, count = paths[place, _PARENT], count + 1
-            words[found], offsets[found + 1] = word, offsets[found] + count
-            found, place = found + 1, paths[last, _PARENT]
+                place = paths[place, _PARENT]
+                count = count + 1
+            words[found] = word
+            offsets[found + 1] = offsets[found] + count
+            found = found + 1
+            place = paths[last, _PARENT]
             for part in range(offsets[found] - 1, offsets[found - 1] - 1, -1):
                 parent = paths[place, _PARENT]
-                allomorphs[part], lengths[part] = (
-                    paths[place, _ALLOMORPH],
-                    place // width - parent // width,
-                )
+                allomorphs[part] = paths[place, _ALLOMORPH]
+                lengths[part] = place // width - parent // width
                 place = parent
     return (
         words[:found],

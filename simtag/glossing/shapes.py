@@ -12,14 +12,16 @@ import numpy as np
 from logdice.compiled import Array, kernel
 from simtag.glossing.letters import Letters, common_start
 
-START, INSIDE, END = "start", "inside", "end"
+START = "start"
+INSIDE = "inside"
+END = "end"
 _LONGEST_CHANGE = 4  # Letters. A longer one is a fact about one morpheme.
 _MOST_LIKELY, _RAREST = 12, 0.001  # Of the shapes that a morpheme was not seen in.
 _LEAST_UNCHANGED = 0.3
 _DOWN, _BOTH, _ACROSS = range(3)  # An alignment moves on in the morphemes, in both, or in the word.
 
 
-class Change(NamedTuple):
+class SoundChange(NamedTuple):
     """At this place in a form, `old` is written `new`."""
 
     place: str
@@ -27,10 +29,11 @@ class Change(NamedTuple):
     new: str
 
     @classmethod
-    def between(cls, form: str, shape: str) -> "Change":
+    def between(cls, form: str, shape: str) -> "SoundChange":
         head = common_start(form, shape)
         tail = common_start(form[head:][::-1], shape[head:][::-1])
-        old, new = form[head : len(form) - tail], shape[head : len(shape) - tail]
+        old = form[head : len(form) - tail]
+        new = shape[head : len(shape) - tail]
         if not head and tail:
             return cls(START, old, new)
         if not head or old or not new:
@@ -47,7 +50,7 @@ class Allomorph(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _hash(change: Change) -> int:
+def _hash(change: SoundChange) -> int:
     return crc32(" ".join(change).encode(errors="replace")) >> 1 or 1
 
 
@@ -79,8 +82,10 @@ def _align(codes: Array, starts: Array, ends: Array, stems: Array) -> Array:
     In a tie, a stem loses letters and an affix gains them. There is a row for the start of each
     morpheme, and one for each of its letters.
     """
-    size, rows = ends[0] - starts[0], len(codes) - starts[1]
-    costs, moves = np.empty((rows, size + 1), np.int64), np.empty((rows, size + 1), np.int64)
+    size = ends[0] - starts[0]
+    rows = len(codes) - starts[1]
+    costs = np.empty((rows, size + 1), np.int64)
+    moves = np.empty((rows, size + 1), np.int64)
     morpheme = -1
     for i in range(rows):
         code = codes[starts[1] + i - 1]
@@ -95,29 +100,33 @@ def _align(codes: Array, starts: Array, ends: Array, stems: Array) -> Array:
                     paired = costs[i - 1, j - 1] + 110 * (code != codes[starts[0] + j - 1])
                     cost, move = (paired, _BOTH) if paired <= cost else (cost, move)
             if j and costs[i, j - 1] + added < cost:
-                cost, move = costs[i, j - 1] + added, _ACROSS
+                cost = costs[i, j - 1] + added
+                move = _ACROSS
             costs[i, j], moves[i, j] = cost, move
-    cuts, i, j = np.empty(len(stems), np.int64), rows - 1, size
+    cuts = np.empty(len(stems), np.int64)
+    i = rows - 1
+    j = size
     cuts[morpheme] = size
     while morpheme:
         move = moves[i, j]
         if move == _DOWN and starts[1] + i == starts[morpheme + 1]:
             morpheme -= 1
             cuts[morpheme] = j
-        i, j = i - (move != _ACROSS), j - (move != _DOWN)
+        i = i - (move != _ACROSS)
+        j = j - (move != _DOWN)
     return cuts
 
 
 def _rules(
     forms: list[str], stems: list[bool], seen: list[Counter[str]]
-) -> dict[tuple[bool, str, str], list[tuple[Change, float]]]:
+) -> dict[tuple[bool, str, str], list[tuple[SoundChange, float]]]:
     """For stems or affixes with some letters in some place: each change, and its rate."""
-    shown: dict[tuple[bool, Change], list[float]] = defaultdict(list)
+    shown: dict[tuple[bool, SoundChange], list[float]] = defaultdict(list)
     chances: Counter[tuple[bool, str, str]] = Counter()
     for form, stem, shapes in zip(forms, stems, seen, strict=True):
         chances.update((stem, place, old) for place, _, old in (_stretches(form) if shapes else ()))
         for shape in sorted(shapes.keys() - {form}):
-            shown[stem, Change.between(form, shape)].append(shapes[shape] / shapes.total())
+            shown[stem, SoundChange.between(form, shape)].append(shapes[shape] / shapes.total())
     rules = defaultdict(list)
     for (stem, change), shares in shown.items():
         # What only one morpheme does says little of the others.
@@ -146,6 +155,6 @@ def allomorphs(forms: list[str], stems: list[bool], seen: list[Counter[str]]) ->
             if shape and shape not in own:
                 own[shape] = Allomorph(number, shape, _hash(change), rate)
         for shape in sorted(seen[number].keys() - own.keys()):
-            own[shape] = Allomorph(number, shape, _hash(Change.between(form, shape)), 0)
+            own[shape] = Allomorph(number, shape, _hash(SoundChange.between(form, shape)), 0)
         found += own.values()
     return found

@@ -14,7 +14,7 @@ from simtag.learning.ranker import Questions, as_measures
 MOST_CANDIDATES, LEAST_SHARE = 6, 0.01
 
 
-class Entries(NamedTuple):
+class EntryRows(NamedTuple):
     """A row for each candidate. The hashes are those of `Candidates`."""
 
     logs: Array  # Of its probability.
@@ -27,7 +27,7 @@ class Entries(NamedTuple):
     outlines: Array  # Of that part.
 
 
-class Parts(NamedTuple):
+class PartRows(NamedTuple):
     """A row for each morpheme of each candidate."""
 
     morphemes: Array
@@ -48,22 +48,23 @@ class Shortlist(NamedTuple):
 
     hashes: Array  # Of each word.
     by_word: Array
-    entries: Entries
+    entries: EntryRows
     by_entry: Array
-    parts: Parts
+    parts: PartRows
 
     @classmethod
     def of(
         cls, precedents: Precedents, found: Candidates, measures: Array, logs: Array
     ) -> "Shortlist":
-        order, firsts = groups.order(logs, found.by_word), found.by_word[found.paths.words]
+        order = groups.order(logs, found.by_word)
+        firsts = found.by_word[found.paths.words]
         places = np.arange(len(logs)) - firsts
         kept = order[
             (places == 0) | (logs[order] > np.log(LEAST_SHARE)) & (places < MOST_CANDIDATES)
         ]
         found = found.select(kept)
         heads, offsets = found.heads, found.paths.offsets
-        entries = Entries(
+        entries = EntryRows(
             logs[kept],
             measures[kept],
             found.cutting,
@@ -73,7 +74,7 @@ class Shortlist(NamedTuple):
             heads - offsets[:-1],
             found.words.letters.outlines(found.starts[heads], found.ends[heads]),
         )
-        parts = Parts(found.morphemes, found.glosses, found.paths.lengths)
+        parts = PartRows(found.morphemes, found.glosses, found.paths.lengths)
         return cls(found.words.hashes, found.by_word, entries, offsets, parts)
 
     def select(self, words: Array) -> "Shortlist":

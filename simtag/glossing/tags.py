@@ -9,21 +9,27 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats.columns import NO_GLOSS
 from simtag.glossing import cells
-from simtag.glossing.guesses import Guess, Guesses
+from simtag.glossing.guesses import Guess, TokenGuesses
 from simtag.learning import chain, groups
 from simtag.learning.encoder import Sparse
 from simtag.learning.learner import numbered
 from simtag.learning.optimisers import RowAdaGrad
 from simtag.learning.ranker import hashed
-from simtag.methods.model import Advice
+from simtag.methods.model import SecondOpinion
 from simtag.system.archive import State, checked
 from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
 
 _AFFIXES = 6  # The outermost of a word count.
 # The features of an analysis: those that name its stem's gloss, its stem's form, and the others.
-_OF_GLOSS, _OF_STEM, _WIDTH = 7, 9, 13 + 2 * _AFFIXES
-_EPOCHS, _BATCH, _RATE, _DECAY, _DROPOUT = 12, 128, 0.5, 0.3, 0.2
+_OF_GLOSS = 7
+_OF_STEM = 9
+_WIDTH = 13 + 2 * _AFFIXES
+_EPOCHS = 12
+_BATCH = 128
+_RATE = 0.5
+_DECAY = 0.3
+_DROPOUT = 0.2
 _TRUST = 1, 2, 0.55
 _LEAST_SHARE, _NEVER_SURE = 0.05, 0.005  # Of a reading that has a say; and added to each tag's.
 
@@ -32,7 +38,8 @@ def _features(guess: Guess) -> list[str]:
     """Each is "" where it does not apply."""
     forms, glosses, _ = guess.analysis
     head = guess.stems.index(True)
-    form, gloss = forms[head], glosses[head].replace(NO_GLOSS, "")
+    form = forms[head]
+    gloss = glosses[head].replace(NO_GLOSS, "")
     affixes = [
         (f"{x} {i > head}", f"{x} {y}")
         for i, (x, y) in enumerate(zip(glosses, forms, strict=True))
@@ -48,7 +55,8 @@ def _features(guess: Guess) -> list[str]:
         if len(affixes) <= _AFFIXES
         else affixes[: _AFFIXES // 2] + affixes[-_AFFIXES // 2 :]
     )
-    words, frame = gloss.replace("_", ".").split("."), " ".join(x for x, _ in affixes)
+    words = gloss.replace("_", ".").split(".")
+    frame = " ".join(x for x, _ in affixes)
     case = "capitals" if gloss.isupper() else "name" if gloss[:1].isupper() else "small"
     return [
         *(
@@ -77,7 +85,7 @@ def _hashes(spelling: Spelling, distinct: list[Guess]) -> Array:
     )
 
 
-def _context(hashes: Array, guesses: Guesses, offsets: Array) -> Array:
+def _context(hashes: Array, guesses: TokenGuesses, offsets: Array) -> Array:
     """For each token, features of its neighbours' chosen analyses."""
     chosen = np.append(guesses.numbers, -1)[guesses.rows(0)]
     glosses, frames = (np.append(hashes[:, k], 1)[chosen] for k in (0, _OF_STEM))
@@ -107,25 +115,27 @@ class GlossTags:
 
     @classmethod
     def fit(
-        cls, spelling: Spelling, given: Guesses, offsets: Array, labels: Array, size: int, seed: int
+        cls,
+        spelling: Spelling,
+        given: TokenGuesses,
+        offsets: Array,
+        labels: Array,
+        size: int,
+        seed: int,
     ) -> "GlossTags | None":
         """From the tokens that have a label, and an analysis among the `given`."""
         tokens = np.flatnonzero((labels >= 0) & (np.diff(given.offsets) > 0))
         if not len(tokens):
             return None
-        own, labels, uses = (
-            _hashes(spelling, given.distinct),
-            labels[tokens],
-            np.ones(len(tokens), np.float32),
-        )
+        own = _hashes(spelling, given.distinct)
+        labels = labels[tokens]
+        uses = np.ones(len(tokens), np.float32)
         hashes = np.hstack(
             [own[given.numbers[given.offsets[tokens]]], _context(own, given, offsets)[tokens]]
         )
         table, numbers = numbered(hashes, uses, 1, size)
-        rng, optimiser = (
-            np.random.default_rng(seed),
-            RowAdaGrad(table.steps, np.ones(size), numbers, uses),
-        )
+        rng = np.random.default_rng(seed)
+        optimiser = RowAdaGrad(table.steps, np.ones(size), numbers, uses)
         stem_uses = np.bincount(numbers[:, _OF_GLOSS])[numbers[:, _OF_GLOSS]]
         epochs = max(round(_EPOCHS * (len(tokens) / 1000) ** -0.25), 2)
         batches = max(len(tokens) // _BATCH, min(len(tokens), 8))
@@ -143,13 +153,15 @@ class GlossTags:
                 optimiser.step(gradient, _RATE * min(1, 2 - 2 * epoch / epochs), _DECAY)
         return cls(spelling, table.rounded(), np.array(_TRUST, np.float32))
 
-    def advice(self, guesses: Guesses, offsets: Array) -> Advice:
+    def advice(self, guesses: TokenGuesses, offsets: Array) -> SecondOpinion:
         """For sentences with these offsets. A word's likeliest readings each have a say."""
-        size, hashes = self.weights.steps.shape[1], _hashes(self.spelling, guesses.distinct)
+        size = self.weights.steps.shape[1]
+        hashes = _hashes(self.spelling, guesses.distinct)
         own, around = (np.zeros((count, size), np.float32) for count in (len(hashes), offsets[-1]))
         self.weights.add_to(own, 0, hashes)
         self.weights.add_to(around, 0, _context(hashes, guesses, offsets))
-        mixed, scores = np.zeros_like(around), np.zeros_like(around)
+        mixed = np.zeros_like(around)
+        scores = np.zeros_like(around)
         for rank in range(self.readings):
             rows = guesses.rows(rank)
             tokens = np.flatnonzero(
@@ -166,4 +178,4 @@ class GlossTags:
         ]
         shares = mixed[tokens] / mixed[tokens].sum(axis=1, keepdims=True)
         scores[tokens] = self.trust[given, None] * np.log(shares + _NEVER_SURE)
-        return Advice(scores, float(self.trust[2]))
+        return SecondOpinion(scores, float(self.trust[2]))

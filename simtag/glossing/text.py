@@ -7,7 +7,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats.columns import NO_GLOSS, translations
 from simtag.glossing import cells
-from simtag.glossing.cells import Analysis, Cells
+from simtag.glossing.cells import Analysis, WordCells
 from simtag.glossing.letters import Letters
 from simtag.glossing.translations import Translations
 from simtag.text import characters as c
@@ -21,8 +21,8 @@ WORD, NUMBER, MARK = SORTS = range(3)
 
 
 def sorts_of(slots: Array) -> Array:
-    kinds = slots[:, s.KINDS]
-    return np.where(kinds & c.LETTER, WORD, np.where(kinds & c.DIGIT, NUMBER, MARK))
+    categories = slots[:, s.KINDS]
+    return np.where(categories & c.LETTER, WORD, np.where(categories & c.DIGIT, NUMBER, MARK))
 
 
 def translations_in(batch: Batch, language: str) -> list[str]:
@@ -38,7 +38,7 @@ def translations_in(batch: Batch, language: str) -> list[str]:
     return texts
 
 
-class Words(NamedTuple):
+class WordTypes(NamedTuple):
     """Words to analyse. Where morphemes are given, the `letters` are theirs."""
 
     hashes: Array  # Of the words' own letters.
@@ -47,15 +47,17 @@ class Words(NamedTuple):
     glosses: Array  # At the first letter of a morpheme whose gloss is given, its hash.
 
     @classmethod
-    def whole(cls, letters: Letters) -> "Words":
-        cut, glosses = np.zeros(len(letters.starts), bool), np.zeros(len(letters.codes), np.int64)
+    def whole(cls, letters: Letters) -> "WordTypes":
+        cut = np.zeros(len(letters.starts), bool)
+        glosses = np.zeros(len(letters.codes), np.int64)
         return cls(letters.hashes(), letters, cut, glosses)
 
     @classmethod
-    def of(cls, spelling: Spelling, written: list[Cells]) -> "Words":
+    def of(cls, spelling: Spelling, written: list[WordCells]) -> "WordTypes":
         keys = cells.all_folded(spelling, [word for word, _, _ in written])
         keys = [key if key.strip(cells.JOINTS) else "_" for key in keys]
-        words, given = cls.whole(Letters.of(keys)), [cells.parse(*x) for x in written]
+        words = cls.whole(Letters.of(keys))
+        given = [cells.parse(*x) for x in written]
         analyses: list[Analysis] = list(filter(None, given))
         if not analyses:
             return words
@@ -66,7 +68,8 @@ class Words(NamedTuple):
                 for key, analysis in zip(keys, given, strict=True)
             ]
         )
-        cut, opens = np.array([x is not None for x in given]), letters.hyphens.copy()
+        cut = np.array([x is not None for x in given])
+        opens = letters.hyphens.copy()
         opens[letters.starts] = True
         opens[1:] &= np.repeat(cut, letters.ends - letters.starts + 1)
         named = [gloss for analysis in analyses for gloss in analysis.glosses]
@@ -76,7 +79,7 @@ class Words(NamedTuple):
         return cls(words.hashes, letters, cut, glosses)
 
 
-class Text(NamedTuple):
+class RunningText(NamedTuple):
     """Sentences, with a value for each token."""
 
     words: Array  # Its number among the different ones.
@@ -89,13 +92,14 @@ class Text(NamedTuple):
     def of(
         cls,
         spelling: Spelling,
-        written: list[Cells],
+        written: list[WordCells],
         words: Array,
         offsets: Array,
         translated: list[str],
-    ) -> "Text":
+    ) -> "RunningText":
         slots = spelling.slots(Strings.of([word for word, _, _ in written]))
-        sorts, capitals = sorts_of(slots)[words], (slots[:, s.CASE] >= s.CAPITALISED)[words]
+        sorts = sorts_of(slots)[words]
+        capitals = (slots[:, s.CASE] >= s.CAPITALISED)[words]
         return cls(
             words,
             offsets,

@@ -24,7 +24,7 @@ from simtag.glossing.model import Glosser, Rankers
 from simtag.glossing.naming import Offers
 from simtag.glossing.readings import Readings
 from simtag.glossing.shortlist import Shortlist
-from simtag.glossing.text import SORTS, WORD, Text, Words, sorts_of, translations_in
+from simtag.glossing.text import SORTS, WORD, RunningText, WordTypes, sorts_of, translations_in
 from simtag.learning import groups
 from simtag.learning.folds import in_runs
 from simtag.learning.ranker import Questions, Ranker, Schedule
@@ -34,18 +34,21 @@ from simtag.text.spelling import Spelling
 from simtag.text.strings import offsets_of
 
 # More folds leave each more words, which matters less, and costs more, in a large corpus.
-FOLDS, FEWER_FOLDS, LARGE = 10, 5, 5_000
+FOLDS = 10
+FEWER_FOLDS = 5
+LARGE = 5_000
 MOST_TOKENS = 80_000  # That the rankers learn from. Every word counts in the inventory.
 UNTRANSLATED = 0.05  # The share of the sentences that are learned without their translation.
-_OF_WORDS, _OF_NAMES = Schedule(), Schedule(sparse_rate=0.03)
+_OF_WORDS = Schedule()
+_OF_NAMES = Schedule(sparse_rate=0.03)
 _OF_SENTENCES = Schedule(epochs=4, sparse_rate=0.07, dropout=0.25)
 
 
 def _text(
     spelling: Spelling, batch: Batch, translated: list[str]
-) -> tuple[list[cells.Cells], Text]:
+) -> tuple[list[cells.WordCells], RunningText]:
     written, words = cells.distinct(batch, given=False)
-    return written, Text.of(spelling, written, words, batch.offsets, translated)
+    return written, RunningText.of(spelling, written, words, batch.offsets, translated)
 
 
 @dataclass
@@ -54,7 +57,7 @@ class _Fold:
 
     precedents: Precedents
     cues: Cues
-    text: Text
+    text: RunningText
     found: Candidates
     analyses: Array  # Of each token, or UNANALYSED.
 
@@ -76,7 +79,8 @@ class _Fold:
         Where none is right, those with the right morphemes share the credit.
         """
         rows, offsets = groups.members(by_word, self.text.words)
-        (true, guessable), tokens = self._truths, groups.owners(offsets)
+        (true, guessable) = self._truths
+        tokens = groups.owners(offsets)
         analyses = self.analyses[tokens]
         cut = (cutting[rows] == true.cutting[analyses]) & (analyses != UNANALYSED)
         right = cut & (glossing[rows] == guessable[analyses])
@@ -107,7 +111,8 @@ class _Fold:
             2 * self.text.words + covered, self.analyses != UNANALYSED, 2 * len(shortlist.hashes)
         )
         rows = readings.nameless[right[readings.nameless]]
-        true, names = self._truths[0], Offers(readings, rows)
+        true = self._truths[0]
+        names = Offers(readings, rows)
         parts = (
             true.paths.offsets[self.analyses[readings.tokens[rows]]]
             + shortlist.entries.heads[readings.entries[rows]]
@@ -156,7 +161,9 @@ class _Folds:
     def __init__(
         self, corpus: Batch, collected: Collected, families: Families, language: str, seed: int
     ) -> None:
-        self._corpus, self._families, self._rng = corpus, families, np.random.default_rng(seed)
+        self._corpus = corpus
+        self._families = families
+        self._rng = np.random.default_rng(seed)
         self._inventory, self._analyses, certain = collected
         self._truths = np.where(certain, self._analyses, UNANALYSED)
         useful = np.flatnonzero(groups.sums(certain, corpus.offsets))
@@ -179,7 +186,8 @@ class _Folds:
         return self._counter.cues(self._fold_of[self._sample] != without)
 
     def _grammar(self, without: int) -> Grammar:
-        inventory, others = self._inventory, np.repeat(self._fold_of != without, self._corpus.sizes)
+        inventory = self._inventory
+        others = np.repeat(self._fold_of != without, self._corpus.sizes)
         uses = np.bincount(self._analyses[others] + 1, minlength=len(inventory.uses) + 1)[1:]
         grammar = Grammar(inventory, uses, inventory.listed)
         if without % 2:
@@ -201,7 +209,7 @@ class _Folds:
             Precedents(grammar, self._families),
             self.cues(number),
             text,
-            candidates(grammar, Words.of(spelling, written)),
+            candidates(grammar, WordTypes.of(spelling, written)),
             self._truths[self._corpus.positions(sentences)],
         )
 
@@ -230,7 +238,8 @@ def train(
     inventory, analyses, _ = collected = collect(spelling, corpus, entries)
     if not len(inventory.forms):
         return None
-    language, analysed = _language(inventory, corpus), analyses != UNANALYSED
+    language = _language(inventory, corpus)
+    analysed = analyses != UNANALYSED
     unglossed = [*corpus.words[~analysed].distinct()[0].tolist(), *raw_words][:MOST_WORDS]
     keys = sorted(set(cells.all_folded(spelling, unglossed)))
     families = Families.of(annotated(Grammar(inventory, inventory.uses, inventory.listed)), keys)

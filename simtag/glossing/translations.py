@@ -73,9 +73,12 @@ class Translations:
         """`sentences` are offsets of tokens, of which only the `counted` have a counterpart."""
         lists = [_WORD.findall(text) for text in texts]
         distinct, numbers = Strings.of(list(chain.from_iterable(lists))).distinct()
-        offsets, written = offsets_of([len(words) for words in lists]), distinct.tolist()
-        owners, before = groups.owners(sentences), offsets_of(counted)
-        starts, sizes = offsets[owners], np.diff(offsets)[owners]
+        offsets = offsets_of([len(words) for words in lists])
+        written = distinct.tolist()
+        owners = groups.owners(sentences)
+        before = offsets_of(counted)
+        starts = offsets[owners]
+        sizes = np.diff(offsets)[owners]
         along = before[:-1] - before[sentences[owners]] + 0.5
         places = sizes * along / np.maximum(np.diff(before[sentences]), 1)[owners]
         firsts = np.minimum(places.astype(np.int64) - WINDOW // 2, sizes - WINDOW).clip(0)
@@ -107,10 +110,8 @@ class Translations:
     def likeness(self, tokens: Array, outlines: Array) -> tuple[Array, Array, Array]:
         """How much each outline is spelled like each word in its token's window, as a loan or a
         name is. Also the places of those words, and the offsets of each token's."""
-        places, offsets = (
-            ranges(self.firsts[tokens], self.sizes[tokens]),
-            offsets_of(self.sizes[tokens]),
-        )
+        places = ranges(self.firsts[tokens], self.sizes[tokens])
+        offsets = offsets_of(self.sizes[tokens])
         theirs = self.spellings.outlines, self.numbers[places]
         return _likeness(outlines, groups.owners(offsets), *theirs), places, offsets
 
@@ -166,10 +167,14 @@ def _matches(
     firsts: Array,
     sizes: Array,
 ) -> tuple[Array, Array, Array]:
-    found, claims = np.zeros((len(tokens), MATCHES), np.float32), np.zeros(len(hashes) + 1)
-    bests, tops = np.empty(len(tokens), np.int64), np.zeros(len(tokens))
+    found = np.zeros((len(tokens), MATCHES), np.float32)
+    claims = np.zeros(len(hashes) + 1)
+    bests = np.empty(len(tokens), np.int64)
+    tops = np.zeros(len(tokens))
     for i in range(len(tokens)):
-        token, morpheme, bests[i] = tokens[i], morphemes[i], -1
+        token = tokens[i]
+        morpheme = morphemes[i]
+        bests[i] = -1
         for place in range(firsts[token], firsts[token] + sizes[token]):
             cue = find(cues, mix(mix(1, glosses[morpheme]), hashes[place]))
             strength = strengths[cue] if cue >= 0 else 0.0
@@ -180,7 +185,8 @@ def _matches(
                     alike = 1.0 if exact else _beginning_alike(gloss_outlines, k, outlines, place)
                     alike *= 1.0 if k % GLOSS_WORDS == 0 else 0.6
                     found[i, EXACT] = max(found[i, EXACT], exact * alike)
-                    found[i, ALIKE], strength = max(found[i, ALIKE], alike), max(strength, alike)
+                    found[i, ALIKE] = max(found[i, ALIKE], alike)
+                    strength = max(strength, alike)
             strength *= 1 - 0.01 * abs(place - places[token])  # Of two, the nearer.
             if strength > tops[i]:
                 tops[i], bests[i] = strength, place

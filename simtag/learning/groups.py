@@ -39,7 +39,8 @@ def runs(offsets: Array, rows: int) -> list[tuple[int, int]]:
 
 def shifted(offsets: Array, by: int) -> Array:
     """For each row the one so many further on, or -1 outside its group."""
-    groups, rows = owners(offsets), np.arange(offsets[-1]) + by
+    groups = owners(offsets)
+    rows = np.arange(offsets[-1]) + by
     return np.where((offsets[groups] <= rows) & (rows < offsets[groups + 1]), rows, -1)
 
 

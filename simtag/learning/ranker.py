@@ -22,7 +22,9 @@ from simtag.text.strings import offsets_of
 _HIDDEN = 24
 _NONE = -1  # In place of a feature, in training.
 _ROOM = 1
-_BATCH, _LEAST_STEPS, _RATE = 256, 120, 0.02
+_BATCH = 256
+_LEAST_STEPS = 120
+_RATE = 0.02
 # The L2 penalty of a whole pass, for the network and for the features.
 _DECAY, _SPARSE_DECAY = 6.0, 3.0
 

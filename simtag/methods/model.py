@@ -30,7 +30,7 @@ class Prediction(NamedTuple):
     probabilities: Array
 
 
-class Advice(NamedTuple):
+class SecondOpinion(NamedTuple):
     """A second opinion: a log-score for each token and tag, and a factor for the two together."""
 
     scores: Array
@@ -107,7 +107,7 @@ class Model:
         offsets: Array,
         given: Array | None = None,
         ranks: int = 0,
-        advice: Advice | None = None,
+        advice: SecondOpinion | None = None,
     ) -> Prediction:
         """`given` tags are kept, and steer their neighbours."""
         table, ids = self._cache.lookup(words, offsets)
@@ -115,7 +115,8 @@ class Model:
             return self._predict(table, ids, offsets, given, ranks, advice)
         parts = []
         for first, last in groups.runs(offsets, _TOKENS_AT_ONCE):
-            span, cuts = slice(offsets[first], offsets[last]), offsets[first : last + 1]
+            span = slice(offsets[first], offsets[last])
+            cuts = offsets[first : last + 1]
             kept = None if given is None else given[span]
             own = advice and advice._replace(scores=advice.scores[span])
             parts.append(self._predict(table, ids[span], cuts - cuts[0], kept, ranks, own))
@@ -128,12 +129,14 @@ class Model:
         offsets: Array,
         given: Array | None,
         ranks: int,
-        advice: Advice | None,
+        advice: SecondOpinion | None,
     ) -> Prediction:
-        scores, transitions = self.method.score(table, ids, offsets), self.method.transitions
+        scores = self.method.score(table, ids, offsets)
+        transitions = self.method.transitions
         if advice and transitions is not None:
             sharpness = np.float32(advice.sharpness)
-            scores, transitions = (scores + advice.scores) * sharpness, transitions * sharpness
+            scores = (scores + advice.scores) * sharpness
+            transitions = transitions * sharpness
         if self.limits:
             listed = table[-2 if self.rules else -1]
             scores += chain.FORBIDDEN * self.limits.forbidden(listed, ids, offsets)

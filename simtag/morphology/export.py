@@ -32,10 +32,8 @@ def export_lexicon(
 ) -> None:
     """`glossed` has morphemes with their glosses, which get rows of their own."""
     columns = _columns(model, morphology) if model else {"word": Strings.of([])}
-    header, rows = (
-        list(columns),
-        sorted(set(zip(*(x.tolist() for x in columns.values()), strict=True))),
-    )
+    header = list(columns)
+    rows = sorted(set(zip(*(x.tolist() for x in columns.values()), strict=True)))
     if glossed:
         blanks = [""] * (len(header) - 1)
         rows = [(*row, "") for row in rows] + [(form, *blanks, gloss) for form, gloss in glossed]

@@ -44,7 +44,8 @@ class Tagger:
         self._pipeline = pipeline
 
     def __repr__(self) -> str:
-        model, glosses = self._pipeline.model, ["glosses"] * bool(self._pipeline.glosser)
+        model = self._pipeline.model
+        glosses = ["glosses"] * bool(self._pipeline.glosser)
         tags = [model.name, f"{len(self.tags)} tags"] if model else []
         return f"<Tagger: {', '.join(tags + glosses)}>"
 
@@ -64,7 +65,8 @@ class Tagger:
         from simtag.tagger import training
         from simtag.tagger.resources import Resources
 
-        chosen, batch = complete(options), corpus.read(annotated, Reading.of(options))
+        chosen = complete(options)
+        batch = corpus.read(annotated, Reading.of(options))
         pipeline = training.train(batch, Resources.of(options), chosen)
         pipeline.about["unit"] = Reading.of(options).unit
         return cls(pipeline)
@@ -182,7 +184,8 @@ class Tagger:
         return batch, owners, numbers
 
     def _token_lists(self, batch: Batch, options: Mapping[str, Any]) -> list[TokenList]:
-        pipeline, request = self._pipeline, self._pipeline.request(options)
+        pipeline = self._pipeline
+        request = self._pipeline.request(options)
         columns = pipeline.annotate(batch, request)
         return conllu.token_lists(batch, columns, pipeline.column_for(request))
 
@@ -207,7 +210,8 @@ class Tagger:
         Returns:
             The number of words tagged.
         """
-        pipeline, request = self._pipeline, self._pipeline.request(options)
+        pipeline = self._pipeline
+        request = self._pipeline.request(options)
         tagset = frozenset(pipeline.tags)
         reading = replace(Reading.of(options), tokenizer=pipeline.tokenizer, tagset=tagset)
         writing = Writing(tag_column=pipeline.column_for(request), keep=request.keep)
@@ -226,11 +230,9 @@ class Tagger:
             path: The file, or None for standard output.
             force: Replace the file, whatever it holds.
         """
-        model, morphology, glosser = (
-            self._pipeline.model,
-            self._pipeline.morphology,
-            self._pipeline.glosser,
-        )
+        model = self._pipeline.model
+        morphology = self._pipeline.morphology
+        glosser = self._pipeline.glosser
         export_lexicon(
             model, morphology, glosser.inventory.entries() if glosser else [], path, force
         )

@@ -72,11 +72,13 @@ class Component:
             words = self._tagger().predict_sentences([[x.text for x in s] for s in sentences])
             for token, word in zip(chain.from_iterable(sentences), words, strict=True):
                 if word.tag:
-                    token.tag_, token._.probability = word.xpos or word.tag, word.probability
+                    token.tag_ = word.xpos or word.tag
+                    token._.probability = word.probability
                 if word.gloss:
                     token._.morphemes, token._.gloss = word.morphemes, word.gloss
                     token._.gloss_probability = word.gloss_probability
-                token.pos_, token.lemma_ = word.upos or token.pos_, word.lemma or token.lemma_
+                token.pos_ = word.upos or token.pos_
+                token.lemma_ = word.lemma or token.lemma_
                 if word.feats:
                     token.set_morph(word.feats)  # type: ignore[attr-defined]
             yield from some

@@ -10,7 +10,7 @@ import numpy as np
 from logdice.compiled import Array
 from logdice.parallel import one_blas_thread
 from simtag.formats.columns import GLOSS, MORPHEMES, Columns
-from simtag.methods.model import Advice, Model, Prediction
+from simtag.methods.model import Model, Prediction, SecondOpinion
 from simtag.methods.options import COLUMNS
 from simtag.morphology.epos import positional
 from simtag.morphology.model import FINE, Morphology
@@ -18,7 +18,7 @@ from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 
 if TYPE_CHECKING:  # A model without glosses does not wait for these.
-    from simtag.glossing.guesses import Guesses
+    from simtag.glossing.guesses import TokenGuesses
     from simtag.glossing.model import Glosser
     from simtag.glossing.tags import GlossTags
 
@@ -36,7 +36,8 @@ class Request(NamedTuple):
     tagset: str | None = None
 
 
-EVERY_COLUMN, TAGS_ONLY = Request(), Request(skip=COLUMNS)
+EVERY_COLUMN = Request()
+TAGS_ONLY = Request(skip=COLUMNS)
 
 
 class Answers(NamedTuple):
@@ -45,7 +46,7 @@ class Answers(NamedTuple):
     columns: Columns
     prediction: Prediction | None
     guesses: "Guesses | None"
-    advice: Advice | None  # What the guesses said of the tags.
+    advice: SecondOpinion | None  # What the guesses said of the tags.
 
 
 def _given_tags(batch: Batch, column: str) -> Strings:
@@ -71,19 +72,22 @@ def _decimals(probabilities: Array) -> Strings:
 
 
 def _tag_extras(model: Model, prediction: Prediction, request: Request) -> Columns:
-    extras, (tags, ranked, probabilities) = {}, prediction
+    extras = {}
+    (tags, ranked, probabilities) = prediction
     if request.confidence:
         extras["confidence"] = _decimals(probabilities[:, 0])
     if request.alternatives:
-        pieces: list[Strings | str] = []
+        fields: list[Strings | str] = []
         for rank in range(1, ranked.shape[1]):
-            pieces += [",", model.names[ranked[:, rank]], ":", _decimals(probabilities[:, rank])]
-        extras["alternatives"] = Strings.zip(len(tags), *pieces[1:] or ["_"])
+            fields += [",", model.names[ranked[:, rank]], ":", _decimals(probabilities[:, rank])]
+        extras["alternatives"] = Strings.zip(len(tags), *fields[1:] or ["_"])
     return extras
 
 
-def _gloss_extras(guesses: "Guesses", request: Request) -> Columns:
-    extras, chosen, decimals = {}, guesses.rows(0), _decimals(guesses.confidences)
+def _gloss_extras(guesses: "TokenGuesses", request: Request) -> Columns:
+    extras = {}
+    chosen = guesses.rows(0)
+    decimals = _decimals(guesses.confidences)
     if request.confidence:
         extras["gloss_confidence"] = Strings.chain([decimals, Strings.of(["_"])])[chosen]
     if request.alternatives:
@@ -138,7 +142,7 @@ class Predictor:
         return Answers(columns, prediction, guesses, advice)
 
     def _tags(
-        self, model: Model, batch: Batch, request: Request, advice: Advice | None
+        self, model: Model, batch: Batch, request: Request, advice: SecondOpinion | None
     ) -> tuple[Columns, Prediction]:
         given, tag_column = None, self.tag_column
         if request.keep:
@@ -148,7 +152,8 @@ class Predictor:
         prediction = model.predict(
             batch.words, batch.offsets, given, min(ranks, len(model.tags)), advice
         )
-        columns, certainty = {"tag": model.names[prediction.tags]}, None
+        columns = {"tag": model.names[prediction.tags]}
+        certainty = None
         if self.morphology:
             further, certainty = self.morphology.annotate(batch, prediction.tags, request.skip)
             columns |= further

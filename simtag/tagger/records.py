@@ -12,7 +12,7 @@ from simtag.tagger.predicting import Request
 from simtag.text.batch import Batch
 
 if TYPE_CHECKING:
-    from simtag.glossing.guesses import Guesses
+    from simtag.glossing.guesses import TokenGuesses
 
 
 class TaggedWord(NamedTuple):
@@ -36,7 +36,7 @@ class TaggedWord(NamedTuple):
     gloss_alternatives: dict[str, float]  # The next likeliest, each as `morphemes/gloss`.
 
 
-def _gloss_figures(guesses: "Guesses", alternatives: int) -> dict[str, Any]:
+def _gloss_figures(guesses: "TokenGuesses", alternatives: int) -> dict[str, Any]:
     figures = [*guesses.confidences.tolist(), None]
     cells = (guesses.cells[name].tolist() if alternatives else () for name in GLOSSING)
     rows = list(zip(map("{}/{}".format, *cells), figures, strict=False))
@@ -67,7 +67,8 @@ def records(
     if prediction:
         shares = prediction.probabilities.clip(0, 1).astype(float)
         rivals = pipeline.tag_objects[prediction.ranked[:, 1:]].tolist()
-        values[pipeline.tag_column], values["probability"] = values["tag"], shares[:, 0].tolist()
+        values[pipeline.tag_column] = values["tag"]
+        values["probability"] = shares[:, 0].tolist()
         values["alternatives"] = map(dict, map(zip, rivals, shares[:, 1:].tolist()))
     else:
         values |= {

@@ -51,13 +51,15 @@ class Resources:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":
         """From those of a function's options that are `ResourceOptions` or `ReadingOptions`."""
-        given, reading = only(ResourceOptions, options), Reading.of(options).for_others()
+        given = only(ResourceOptions, options)
+        reading = Reading.of(options).for_others()
         usage = None if given["thesaurus"] is None else usage_of(given["thesaurus"])
         if usage and (given["raw"] or given["raw_texts"]) and not options.get("vectors"):
             log.warning(
                 "The thesaurus is used, and the raw text is not; build it from all the text."
             )
-        column, related = (options.get("tag_column") or "").lower() or None, given["related"] or ()
+        column = (options.get("tag_column") or "").lower() or None
+        related = given["related"] or ()
         paths = [related] if isinstance(related, str | os.PathLike) else related
         return cls(
             RawText(given["raw"] or (), given["raw_texts"], usage, reading),

@@ -19,7 +19,8 @@ _FEW_WORDS, _WORDS_AT_ONCE = 200, 50_000
 
 
 def tag_sentences(pipeline: Pipeline, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
-    lists, model = as_word_lists(sentences), pipeline.model
+    lists = as_word_lists(sentences)
+    model = pipeline.model
     if not model:
         raise SimtagError("this model glosses, and has no tags; train one on words with tags")
     words = sum(map(len, lists))

@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pytest
 from conftest import RAW, ROOT, TAGGED, conllu, pairs
+from invented import as_conllu, sentences
 
 from simtag import SimtagError, Tagger, Thesaurus
 from simtag.methods.options import METHODS
@@ -86,6 +87,17 @@ def test_a_model_holds_no_words_in_the_order_of_the_text(method, write, tmp_path
     assert len(set(places)) == len(words) and np.mean(np.abs(np.diff(places)) == 1) < 0.15
 
 
+def test_a_glosser_holds_no_translation_and_no_order_of_words(write, tmp_path):
+    text = [(words, f"Quillets {translation}") for words, translation in sentences(150)]
+    Tagger.train(write("a.conllu", as_conllu(text))).save(tmp_path / "saved")
+    content = b"".join(members(tmp_path / "saved").values())
+    forms = list(dict.fromkeys(word.form for words, _ in text for word in words if word.gloss))
+    saved = re.findall(r"(?<=\n)[a-z]+(?=\n)", content.decode("latin-1"))
+    places = [forms.index(word) for word in saved if word in forms]
+    assert len(set(places)) > 100 and np.mean(np.abs(np.diff(places)) == 1) < 0.15
+    assert b"uillets" not in content
+
+
 def test_info_gives_the_version_of_the_file(cli, model):
     for path, version in ((ROOT / "tests/released/1-hmm.model.xz", 1), (model, 3)):
         assert json.loads(cli("info", path, "--json").out)["format version"] == version
@@ -114,14 +126,12 @@ def forged_files(path):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_a_forged_model_is_refused_or_harmless(method, write, tmp_path):
-    sentences = [
+    lines = [
         " ".join(f"{w}/{w.lower()}/{t}/_/A={len(w) % 2}" for w, t in s) for s in pairs(TAGGED)[:6]
     ]
     options = {"method": method, "lexicon": write("list.tsv", "word\ttag\ngoat\tNOUN\n")}
     skip = () if method == "crf" else "lemma,feats"
-    Tagger.train(write("a.conllu", conllu(*sentences)), **options, skip=skip).save(
-        tmp_path / "model"
-    )
+    Tagger.train(write("a.conllu", conllu(*lines)), **options, skip=skip).save(tmp_path / "model")
     refused = 0
     for path in forged_files(tmp_path / "model"):
         try:
@@ -132,6 +142,21 @@ def test_a_forged_model_is_refused_or_harmless(method, write, tmp_path):
             tagged = tagger.tag("The village zebras lie on 12 hills.", confidence=True)
             assert all(token["upos"] for sentence in tagged for token in sentence)
     assert refused > 15
+
+
+def test_a_forged_glosser_is_refused_or_harmless(write, tmp_path):
+    text = as_conllu(sentences(12), ("morphemes", "gloss", "tag"))
+    Tagger.train(write("a.conllu", text), raw_texts="zomim zomste zom").save(tmp_path / "model")
+    refused = 0
+    for path in forged_files(tmp_path / "model"):
+        try:
+            tagger = Tagger.load(path)
+        except SimtagError:
+            refused += 1
+        else:
+            words = tagger.predict_sentences([["zomim", "timika"]], translations=["Cats see."])
+            assert all(word.gloss for word in words)
+    assert refused > 80
 
 
 def test_a_forged_thesaurus_is_refused_or_harmless(write, tmp_path):
