@@ -9,6 +9,7 @@ from itertools import accumulate, islice, pairwise
 from eval import peers
 from eval.interlinear import Glossed, Sentences
 
+Analysis = tuple[str, str]  # Of a word or a morpheme: its form and its gloss.
 GlossSentences = Callable[[list[list[str]]], Sentences]
 
 STEM = "stem"  # The label of every morpheme whose gloss is looked up.
@@ -16,8 +17,8 @@ LEAST_LABEL_USES = 5
 _JOINT = re.compile("[-=]")
 
 
-def _commonest[Value](pairs: Iterable[tuple[str, Value]]) -> dict[str, Value]:
-    counts: dict[str, Counter[Value]] = defaultdict(Counter)
+def _commonest(pairs: Iterable[tuple[str, Analysis]]) -> dict[str, Analysis]:
+    counts: dict[str, Counter[Analysis]] = defaultdict(Counter)
     for key, value in pairs:
         counts[key][value] += 1
     return {key: values.most_common(1)[0][0] for key, values in counts.items()}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
+from typing import Any
 
 from eval import gloss_peers, interlinear, protocol, report, timing
 from eval.interlinear import Sentences
@@ -109,7 +110,7 @@ def glossing_seconds(model: Path, text: Path) -> float:
     return median(once() for _ in range(3))
 
 
-def timed[Result](work: Callable[[], Result]) -> tuple[Result, float]:
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
     results = []
     seconds = timing.stopwatch(lambda: results.append(work())).seconds
     return results[0], seconds

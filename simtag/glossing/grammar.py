@@ -22,6 +22,7 @@ CATEGORIES = 160
 LONGEST_SHAPE = 32  # Letters, of a shape or a new stem within a longer word.
 IMPOSSIBLE = -1e9
 _ALPHABET = 128  # Rarer letters count as one.
+_OTHER_LETTERS = 20  # About how many letters share the probability of that one.
 # In words: what a dictionary's entry counts for, what a morpheme's expected shapes do, and what
 # is taken from each pair of morphemes and left to pairs that were not seen.
 _LISTED = 0.3
@@ -188,6 +189,7 @@ class Grammar:
         before[lasts + 1 - lengths] = size
         usual = (np.bincount(numbers, minlength=size) + 1) / (len(numbers) + size)
         following = smoothed(counted((size + 1, size), (before, numbers), None), usual, 2)
+        following[:, 0] /= _OTHER_LETTERS
         last = smoothed(np.bincount(numbers[lasts], minlength=size), usual, 2) / usual
         sizes = np.bincount(lengths.clip(0, LONGEST_SHAPE), minlength=LONGEST_SHAPE + 1) + 0.5
         # Rounded so that sums are exact, and so do not depend on the words that came before.

@@ -1,7 +1,6 @@
 """What a word's morphemes and glosses say of its tag: advice for the tagger."""
 
 from dataclasses import dataclass
-from itertools import chain as flattened
 from typing import ClassVar
 
 import numpy as np
@@ -21,74 +20,66 @@ from simtag.text.spelling import Spelling
 from simtag.text.strings import Strings
 
 _AFFIXES = 6  # The outermost of a word count.
-# The features of an analysis: those that name its stem's gloss, its stem's form, and the others.
-_OF_GLOSS = 7
-_OF_STEM = 9
-_WIDTH = 13 + 2 * _AFFIXES
-_EPOCHS = 12
-_BATCH = 128
-_RATE = 0.5
-_DECAY = 0.3
-_DROPOUT = 0.2
-_TRUST = 1, 2, 0.55
-_LEAST_SHARE, _NEVER_SURE = 0.05, 0.005  # Of a reading that has a say; and added to each tag's.
+# The columns of an analysis's features: those that name its stem's gloss, then those that name its
+# stem's form, then its frame of affixes and others, and last two for each affix.
+_FORM_COLUMN = 7
+_FRAME_COLUMN = 9
+_AFFIX_COLUMN = 14
+_WIDTH = _AFFIX_COLUMN + 2 * _AFFIXES
+_EPOCHS, _BATCH = 24, 128
+_RATE, _DECAY = 1.0, 0.6
+_DROPOUT = 0.35
+_TRUST = 1, 2, 0.55  # See `GlossTags.trust`.
+_LEAST_SHARE = 0.05  # Of a reading that has a say.
+_NEVER_SURE = 0.005  # Added to each tag's share.
+
+
+def _stem_and_affixes(guess: Guess) -> tuple[str, list[tuple[str, str]]]:
+    """The stem's gloss; and each affix's gloss, with its side of the stem and with its form."""
+    forms, glosses, _ = guess.analysis
+    head = guess.stems.index(True)
+    affixes = [
+        (f"{gloss} {place > head}", f"{gloss} {form}")
+        for place, (gloss, form) in enumerate(zip(glosses, forms, strict=True))
+        if place != head
+    ]
+    # The gloss of a word that was not cut may name its morphemes all the same.
+    parts = glosses[head].replace(NO_GLOSS, "").split(cells.INNER_HYPHEN)
+    *others, stem = sorted(parts, key=lambda part: (part != part.upper(), len(part)))
+    affixes += [(f"{part} {parts.index(part) > parts.index(stem)}", "") for part in others]
+    del affixes[_AFFIXES // 2 : -_AFFIXES // 2]
+    return stem, affixes
 
 
 def _features(guess: Guess) -> list[str]:
     """Each is "" where it does not apply."""
-    forms, glosses, _ = guess.analysis
+    gloss, affixes = _stem_and_affixes(guess)
     head = guess.stems.index(True)
-    form = forms[head]
-    gloss = glosses[head].replace(NO_GLOSS, "")
-    affixes = [
-        (f"{x} {i > head}", f"{x} {y}")
-        for i, (x, y) in enumerate(zip(glosses, forms, strict=True))
-        if i != head
-    ]
-    if cells.INNER_HYPHEN in gloss:  # The gloss of a whole word, which may name its morphemes.
-        *before, gloss = sorted(
-            parts := gloss.split(cells.INNER_HYPHEN), key=lambda x: (x != x.upper(), len(x))
-        )
-        affixes += [(f"{x} {parts.index(x) > parts.index(gloss)}", "") for x in before]
-    affixes = (
-        affixes
-        if len(affixes) <= _AFFIXES
-        else affixes[: _AFFIXES // 2] + affixes[-_AFFIXES // 2 :]
-    )
+    form = guess.analysis.forms[head]
     words = gloss.replace("_", ".").split(".")
-    frame = " ".join(x for x, _ in affixes)
+    frame = " ".join(with_side for with_side, _ in affixes)
     case = "capitals" if gloss.isupper() else "name" if gloss[:1].isupper() else "small"
-    return [
-        *(
-            gloss,
-            gloss and f"{gloss} {frame}",
-            gloss[-2:],
-            gloss[-3:],
-            words[0],
-            words[-1],
-            gloss and case,
-        ),
-        *(f"{form} {gloss}", form),
-        *(f"{frame}.", "any", form[:2], form[-2:]),
-        *flattened.from_iterable(affixes),
-        *[""] * 2 * (_AFFIXES - len(affixes)),
-    ]
+    size = f"{head} {len(guess.stems) - head} {min(len(form), 7) // 2}"
+    of_gloss = [gloss, f"{gloss} {frame}", gloss[-2:], gloss[-3:], words[0], words[-1], case]
+    features = of_gloss if gloss else [""] * _FORM_COLUMN
+    features += [f"{form} {gloss}", form]
+    features += [f"{frame}.", "any", size, form[:2], form[-2:]]
+    features += [feature for affix in affixes for feature in affix]
+    return features + [""] * (_WIDTH - len(features))
 
 
 def _hashes(spelling: Spelling, distinct: list[Guess]) -> Array:
-    features = Strings.of(
-        cells.all_folded(spelling, [x for guess in distinct for x in _features(guess)])
-    )
-    columns = np.minimum(np.arange(_WIDTH), _WIDTH - 2 * _AFFIXES)
-    return (features.hashes().reshape(-1, _WIDTH) + columns) * (features.lengths > 0).reshape(
-        -1, _WIDTH
-    )
+    """A row for each guess. An affix's features are the same in any of its columns."""
+    texts = [feature for guess in distinct for feature in _features(guess)]
+    features = Strings.of(cells.all_folded(spelling, texts))
+    hashes = features.hashes().reshape(-1, _WIDTH) + np.minimum(np.arange(_WIDTH), _AFFIX_COLUMN)
+    return hashes * (features.lengths > 0).reshape(-1, _WIDTH)
 
 
 def _context(hashes: Array, guesses: TokenGuesses, offsets: Array) -> Array:
     """For each token, features of its neighbours' chosen analyses."""
     chosen = np.append(guesses.numbers, -1)[guesses.rows(0)]
-    glosses, frames = (np.append(hashes[:, k], 1)[chosen] for k in (0, _OF_STEM))
+    glosses, frames = (np.append(hashes[:, k], 1)[chosen] for k in (0, _FRAME_COLUMN))
     before, after = (groups.shifted(offsets, by) for by in (-1, 1))
     near = [np.append(values, 2)[side] for values in (glosses, frames) for side in (before, after)]
     return hashed(*((x,) for x in near), *((glosses, x) for x in near))
@@ -136,7 +127,7 @@ class GlossTags:
         table, numbers = numbered(hashes, uses, 1, size)
         rng = np.random.default_rng(seed)
         optimiser = RowAdaGrad(table.steps, np.ones(size), numbers, uses)
-        stem_uses = np.bincount(numbers[:, _OF_GLOSS])[numbers[:, _OF_GLOSS]]
+        stem_uses = np.bincount(numbers[:, _FORM_COLUMN])[numbers[:, _FORM_COLUMN]]
         epochs = max(round(_EPOCHS * (len(tokens) / 1000) ** -0.25), 2)
         batches = max(len(tokens) // _BATCH, min(len(tokens), 8))
         for epoch in range(epochs):
@@ -144,7 +135,9 @@ class GlossTags:
                 features = np.where(rng.random(numbers[some].shape) < _DROPOUT, -1, numbers[some])
                 # A rare stem is often forgotten, and its gloss too, since a new text has new ones.
                 draws = rng.random(len(some)) * (1 + stem_uses[some])
-                features[draws < 1, _OF_GLOSS:_OF_STEM] = features[draws < 0.5, :_OF_GLOSS] = -1
+                features[draws < 1, _FORM_COLUMN:_FRAME_COLUMN] = features[
+                    draws < 0.5, :_FORM_COLUMN
+                ] = -1
                 scores = np.zeros((len(some), size), np.float32)
                 table.add_to(scores, 0, features)
                 slopes = chain.softmax(scores)

@@ -1,5 +1,6 @@
 """The public Tagger."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -19,6 +20,7 @@ from simtag.methods.options import complete
 from simtag.morphology.export import export_lexicon
 from simtag.system import archive
 from simtag.system.errors import Option, SimtagError
+from simtag.system.garbage import not_collected
 from simtag.system.keywords import check_choices, only, spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.system.texts import as_texts, as_word_lists
@@ -35,6 +37,16 @@ from simtag.tagger.streaming import Stream
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings
 from simtag.text.tokenizer import Layout
+
+
+def _as_texts(texts: str | Iterable[str]) -> list[str]:
+    first = texts[0] if isinstance(texts, list | tuple) and texts else texts
+    if isinstance(first, os.PathLike):
+        raise SimtagError(
+            f"{os.fspath(first)} is a path, and this takes text itself; "
+            "read the file with simtag.read, or tag it with tag_files"
+        )
+    return as_texts(texts)
 
 
 class Tagger:
@@ -108,7 +120,7 @@ class Tagger:
         Returns:
             For each text, what `tag` gives. No sentence runs on into the next text.
         """
-        texts = as_texts(texts)
+        texts = _as_texts(texts)
         batch, owners, numbers = self._cut(texts, options)
         sentences = self._token_lists(batch, options)
         for sentence, number in zip(sentences, numbers.tolist(), strict=True):
@@ -141,7 +153,7 @@ class Tagger:
             A record for each word, which `pandas.DataFrame` takes as a row.
         """
         check_choices(RequestOptions, {"alternatives": alternatives})
-        return records(self._pipeline, *self._cut(as_texts(texts), options), alternatives)
+        return records(self._pipeline, *self._cut(_as_texts(texts), options), alternatives)
 
     @spelled_out
     def predict_sentences(
@@ -187,7 +199,8 @@ class Tagger:
         pipeline = self._pipeline
         request = self._pipeline.request(options)
         columns = pipeline.annotate(batch, request)
-        return conllu.token_lists(batch, columns, pipeline.column_for(request))
+        with not_collected():
+            return conllu.token_lists(batch, columns, pipeline.column_for(request))
 
     @spelled_out
     def tag_files(
@@ -230,12 +243,9 @@ class Tagger:
             path: The file, or None for standard output.
             force: Replace the file, whatever it holds.
         """
-        model = self._pipeline.model
-        morphology = self._pipeline.morphology
-        glosser = self._pipeline.glosser
-        export_lexicon(
-            model, morphology, glosser.inventory.entries() if glosser else [], path, force
-        )
+        pipeline = self._pipeline
+        glossed = pipeline.glosser.inventory.entries() if pipeline.glosser else []
+        export_lexicon(pipeline.model, pipeline.morphology, glossed, path, force)
 
     def info(self) -> dict[str, Any]:
         """What `simtag info` shows: the method, tags, options and sizes of training."""

@@ -45,7 +45,7 @@ class Answers(NamedTuple):
 
     columns: Columns
     prediction: Prediction | None
-    guesses: "Guesses | None"
+    guesses: "TokenGuesses | None"
     advice: SecondOpinion | None  # What the guesses said of the tags.
 
 

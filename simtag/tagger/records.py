@@ -1,5 +1,6 @@
 """Tagged words as flat records, with their probabilities as numbers."""
 
+from collections.abc import Iterator
 from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.columns import GLOSSING, MORPHOLOGY
+from simtag.methods.model import Prediction
+from simtag.system.garbage import not_collected
 from simtag.tagger.pipeline import Pipeline
 from simtag.tagger.predicting import Request
 from simtag.text.batch import Batch
@@ -36,50 +39,54 @@ class TaggedWord(NamedTuple):
     gloss_alternatives: dict[str, float]  # The next likeliest, each as `morphemes/gloss`.
 
 
+def _empty_dictionaries() -> Iterator[dict[str, float]]:
+    return map(dict.copy, repeat({}))
+
+
+def _tag_figures(pipeline: Pipeline, prediction: Prediction) -> dict[str, Any]:
+    shares = prediction.probabilities.clip(0, 1).astype(float)
+    figures = {"probability": shares[:, 0].tolist()}
+    if shares.shape[1] > 1:
+        rivals = pipeline.tag_objects[prediction.ranked[:, 1:]].tolist()
+        figures["alternatives"] = map(dict, map(zip, rivals, shares[:, 1:].tolist()))
+    return figures
+
+
 def _gloss_figures(guesses: "TokenGuesses", alternatives: int) -> dict[str, Any]:
-    figures = [*guesses.confidences.tolist(), None]
-    cells = (guesses.cells[name].tolist() if alternatives else () for name in GLOSSING)
-    rows = list(zip(map("{}/{}".format, *cells), figures, strict=False))
-    return {
-        "gloss_probability": [figures[row] for row in guesses.rows(0).tolist()],
-        "gloss_alternatives": [
-            dict(rows[first + 1 : end][:alternatives])
-            for first, end in pairwise(guesses.offsets.tolist())
-        ],
-    }
+    confidences = [*guesses.confidences.tolist(), None]
+    figures = {"gloss_probability": [confidences[row] for row in guesses.rows(0).tolist()]}
+    if alternatives:
+        analyses = map("{}/{}".format, *(guesses.cells[name].tolist() for name in GLOSSING))
+        rows = list(zip(analyses, confidences, strict=True))
+        spans = pairwise(guesses.offsets.tolist())
+        others = [dict(rows[first + 1 : end][:alternatives]) for first, end in spans]
+        return figures | {"gloss_alternatives": others}
+    return figures
 
 
+@not_collected()
 def records(
     pipeline: Pipeline, batch: Batch, texts: Array, sentences: Array, alternatives: int
 ) -> list[TaggedWord]:
     """`texts` and `sentences` have the numbers to give each sentence of the batch."""
     columns, prediction, guesses, _ = pipeline.answer(batch, Request(True, alternatives))
-    values: dict[str, Any] = {name: cells.tolist() for name, cells in columns.items()}
-    for name in values.keys() & {*MORPHOLOGY, *GLOSSING}:
-        values[name] = [None if value == "_" else value for value in values[name]]
-    values |= {
+    values: dict[str, Any] = {
         "text": np.repeat(texts, batch.sizes).tolist(),
         "sentence": np.repeat(sentences, batch.sizes).tolist(),
         "position": (np.arange(len(batch)) - np.repeat(batch.offsets[:-1], batch.sizes)).tolist(),
         "form": batch.words.tolist(),
+        "tag": repeat(""),
+        "probability": repeat(0.0),
         "known": pipeline.knows(batch.words).tolist(),
+        "alternatives": _empty_dictionaries(),
+        "gloss_alternatives": _empty_dictionaries(),
     }
+    for name in columns.keys() & {*MORPHOLOGY, *GLOSSING}:
+        values[name] = [None if value == "_" else value for value in columns[name].tolist()]
     if prediction:
-        shares = prediction.probabilities.clip(0, 1).astype(float)
-        rivals = pipeline.tag_objects[prediction.ranked[:, 1:]].tolist()
-        values[pipeline.tag_column] = values["tag"]
-        values["probability"] = shares[:, 0].tolist()
-        values["alternatives"] = map(dict, map(zip, rivals, shares[:, 1:].tolist()))
-    else:
-        values |= {
-            "tag": repeat(""),
-            "probability": repeat(0.0),
-            "alternatives": map(dict, repeat(())),
-        }
-    values |= (
-        _gloss_figures(guesses, alternatives)
-        if guesses
-        else {"gloss_alternatives": map(dict, repeat(()))}
-    )
-    fields = (values.get(name, repeat(None)) for name in TaggedWord._fields)
-    return list(map(TaggedWord._make, zip(*fields, strict=False)))
+        values["tag"] = values[pipeline.tag_column] = columns["tag"].tolist()
+        values |= _tag_figures(pipeline, prediction)
+    if guesses:
+        values |= _gloss_figures(guesses, alternatives)
+    rows = zip(*(values.get(name, repeat(None)) for name in TaggedWord._fields), strict=False)
+    return list(map(tuple.__new__, repeat(TaggedWord), rows))  # Quicker than `_make`.

@@ -87,7 +87,7 @@ def test_punctuation_that_a_rule_tags_is_no_error_and_is_scored_apart(write, cap
 
 
 def test_eval_warns_of_another_unit(caplog):
-    texts = sorted((ROOT / "examples" / "field").glob("*.eaf"))
+    texts = ROOT / "examples" / "field" / "texts"
     tagger = Tagger.train(texts, method="frequent", skip=["gloss"])
     simtag.evaluate(tagger, texts)
     assert "was trained on" not in caplog.text
@@ -103,9 +103,10 @@ def test_eval_and_curve_give_one_figure():
 
 
 @pytest.mark.parametrize("command", ["eval", "check", "curve"])
-def test_a_command_says_what_it_read(command, cli, gloss_model, write):
+def test_a_command_says_what_it_read(command, cli, gloss_model, write, caplog):
     path = write("a.conllu", as_conllu(GOLD[:8]))
     words = sum(len(words) for words, _ in GOLD[:8])
     options = {"eval": [gloss_model, path], "check": [path], "curve": [path, "--sizes", 10]}
     said = f"a.conllu: read {words} words, {words - 8} with a gloss"
-    assert cli(command, *options[command]).err.count(said) == 1
+    cli(command, *options[command])
+    assert caplog.text.count(said) == 1

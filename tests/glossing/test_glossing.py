@@ -71,16 +71,21 @@ def test_morphemes_alone_are_learned(write):
 
 
 def test_a_dictionary_row_needs_no_tag(write):
-    listed = write("list.tsv", "word\ttag\tgloss\nfonu\t\tchase\nvorud\tNOUN\tladder\n")
+    listed = write("words.dic", "\\lx fonu\n\\ge chase\n\n\\lx vorud\n\\ps NOUN\n\\ge ladder\n")
     tagger = Tagger.train(write("a.conllu", as_conllu(TEXT[:60], EVERYTHING)), lexicon=listed)
     assert analyses(tagger, "vorudim tifonu") == ["vorud-im/ladder-PL", "ti-fonu/PST-chase"]
     assert tagger.tag_sentences([["vorudim", "tifonu"]]) == [["NOUN", "VERB"]]
 
 
-def test_the_exported_lexicon_glosses_alone(glosser, tmp_path):
+def test_the_exported_lexicon_has_the_morphemes(glosser, tmp_path):
     glosser.export_lexicon(path := tmp_path / "lexicon.tsv")
     assert {"-im\tPL", "ti-\tPST", "=ko\tNEG", "mika\tsee"} <= set(path.read_text().split("\n"))
-    assert analyses(Tagger.train(lexicon=path), "timikako") == ["ti-mika=ko/PST-see=NEG"]
+
+
+def test_a_dictionary_alone_is_enough(write):
+    entries = {"ti-": "PST", "=ko": "NEG", "mika": "see"}
+    listed = write("words.dic", "".join(f"\\lx {k}\n\\ge {x}\n\n" for k, x in entries.items()))
+    assert analyses(Tagger.train(lexicon=listed), "timikako") == ["ti-mika=ko/PST-see=NEG"]
 
 
 def test_with_keep_a_persons_analysis_stays_and_gaps_are_filled(cli, gloss_model, write):

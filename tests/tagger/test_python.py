@@ -40,6 +40,13 @@ def test_every_parameter_is_named_typed_and_documented(function):
             assert re.search(rf"^ +{name}: |`{name}`", function.__doc__, re.MULTILINE), name
 
 
+@pytest.mark.parametrize("texts", [TEST, [TEST, TAGGED]])
+def test_a_path_is_not_taken_for_text(tagger, texts):
+    for method in (tagger.predict, tagger.tag_texts):
+        with pytest.raises(SimtagError, match=r"test\.txt is a path.*simtag\.read.*tag_files"):
+            method(texts)
+
+
 def test_a_misspelt_keyword_is_refused():
     with pytest.raises(TypeError, match="'methd'; did you mean 'method'"):
         Tagger.train(TAGGED, methd="hmm")
