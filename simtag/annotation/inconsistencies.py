@@ -56,36 +56,23 @@ def _respelled(analyses: list[Analysis | None]) -> Iterator[Doubt]:
 
 def _doubts(position: int, own: Analysis, guesses: TokenGuesses, token: int) -> Iterator[Doubt]:
     rows = range(*guesses.offsets[token : token + 2])
-    readings = [
-        (guesses.distinct[guesses.numbers[row]], float(guesses.shares[row])) for row in rows
-    ]
+    readings = [(guesses.distinct[guesses.numbers[x]], float(guesses.shares[x])) for x in rows]
+    readings = [x for x in readings if len(x[0].morphemes) == len(own.forms)]
     for place, (form, gloss) in enumerate(zip(own.forms, own.glosses, strict=True)):
         shares: dict[str, float] = defaultdict(float)
         for guess, share in readings:
-            if len(guess.morphemes) == len(own.forms):
-                shares[
-                    NO_GLOSS if guess.morphemes[place] == NEW else guess.analysis.glosses[place]
-                ] += share
+            is_new = guess.morphemes[place] == NEW
+            shares[NO_GLOSS if is_new else guess.analysis.glosses[place]] += share
         likelier = max(shares, key=shares.__getitem__, default=NO_GLOSS)
-        if NO_GLOSS in (gloss, likelier) or cells.comparable(likelier) == cells.comparable(gloss):
+        key = cells.comparable(gloss)
+        if NO_GLOSS in (gloss, likelier) or cells.comparable(likelier) == key:
             continue
-        same = [
-            share
-            for other, share in shares.items()
-            if cells.comparable(other) == cells.comparable(gloss)
-        ]
-        probability = sum(same) or shares[NO_GLOSS] or _UNSEEN
+        same = sum(share for other, share in shares.items() if cells.comparable(other) == key)
+        probability = same or shares[NO_GLOSS] or _UNSEEN
         # Two meanings of one form are common, but two glosses spelled nearly alike are one.
-        unlike = 1 - SequenceMatcher(None, gloss.lower(), likelier.lower()).ratio() ** 2
-        yield Doubt(
-            probability / shares[likelier] * unlike,
-            position,
-            form,
-            gloss,
-            probability,
-            likelier,
-            shares[likelier],
-        )
+        difference = 1 - SequenceMatcher(None, gloss.lower(), likelier.lower()).ratio() ** 2
+        odds = probability / shares[likelier] * difference
+        yield Doubt(odds, position, form, gloss, probability, likelier, shares[likelier])
 
 
 def doubtful_glosses(text: Batch, entries: Batch, seed: int) -> list[Doubt]:

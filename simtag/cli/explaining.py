@@ -74,9 +74,8 @@ def explain(
         return printing.as_json(words)
     for word in words:
         if "tag" in word:
-            rival = f", then {word['runner_up']} {word['runner_up_probability']:.3f}" * bool(
-                word["runner_up"]
-            )
+            rival = f", then {word['runner_up']} {word['runner_up_probability']:.3f}"
+            rival *= bool(word["runner_up"])
             _show(f"{word['form']}  {word['tag']} {word['probability']:.3f}{rival}", _of_tag(word))
         if "gloss" in word:
             analysis = f"{word['morphemes']}  {word['gloss']} {word['gloss_probability']:.3f}"

@@ -47,12 +47,10 @@ def suggest(
         width = 6 if any("place" in x for x in chosen) else 5
         header = ["sentence", "word", "form", "guess", "context", "place"]
         rows = [
-            (x["sentence"], x["word"], x["form"], x["guess"], _in_context(x), x.get("place"))[
-                :width
-            ]
+            (x["sentence"], x["word"], x["form"], x["guess"], _in_context(x), x.get("place"))
             for x in chosen
         ]
-        printing.table(header[:width], rows, "rrllll"[:width])
+        printing.table(header[:width], [row[:width] for row in rows], "rrllll"[:width])
 
 
 def _in_context(word: Mapping[str, Any]) -> str:

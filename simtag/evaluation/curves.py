@@ -145,6 +145,10 @@ class Trial:
         return [(split, some) for count, some in by_count.items() for split in cut(count)]
 
 
+# For a measure and a group of words: how many were right, and how many scored.
+_Counts: TypeAlias = dict[tuple[str, str], tuple[int, int]]
+
+
 class _Result(NamedTuple):
     line: Line
     size: int
@@ -154,14 +158,10 @@ class _Result(NamedTuple):
     trained: int
     fresh: int  # The same, with copies counted once.
     raw_words: int
-    further: dict[
-        tuple[str, str], tuple[int, int]
-    ]  # Right and scored words of a measure and a group.
+    further: _Counts
 
 
-def _further(
-    trial: Trial, split: Split, tagger: Pipeline, answers: Columns
-) -> dict[tuple[str, str], tuple[int, int]]:
+def _further(trial: Trial, split: Split, tagger: Pipeline, answers: Columns) -> _Counts:
     test, counts = split.test, {}
     unseen = np.repeat(trial.unseen[split.scored], test.sizes)
     masks = {(trial.measure, "without punctuation"): ~punctuation(test)}

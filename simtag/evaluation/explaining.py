@@ -1,6 +1,6 @@
 """Why each word got its tag, its morphemes and its gloss."""
 
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Any, Required, TypedDict, cast
 
 import numpy as np
@@ -148,29 +148,41 @@ def _of_glosses(pipeline: Pipeline, batch: Batch, answers: Answers) -> list[dict
     if not glosser or not guesses:
         return [{}] * len(batch)
     forms, glosses = (guesses.cells[name].tolist() for name in GLOSSING)
-    return [
-        {
+
+    def parts(row: int) -> Iterator[dict[str, Any]]:
+        analysis, numbers, stems, *_ = guesses.distinct[guesses.numbers[row]]
+        for place, (form, gloss) in enumerate(zip(analysis.forms, analysis.glosses, strict=True)):
+            source, uses = glosser.source_of(numbers[place], gloss)
+            yield {
+                "form": form,
+                "gloss": gloss,
+                "stem": stems[place],
+                "source": source,
+                "uses": uses,
+            }
+
+    def reading(row: int) -> dict[str, Any]:
+        return {
+            "morphemes": forms[row],
+            "gloss": glosses[row],
+            "alone": float(guesses.priors[row]),
+            "here": float(guesses.shares[row]),
+        }
+
+    def explained(word: str, first: int, end: int) -> dict[str, Any]:
+        if first == end:
+            return {}
+        return {
             "morphemes": forms[first],
             "gloss": glosses[first],
             "gloss_probability": float(guesses.confidences[first]),
             "analysed": glosser.analyses_of(word),
-            "parts": glosser.sources(guesses.distinct[guesses.numbers[first]]),
-            "readings": [
-                {
-                    "morphemes": forms[row],
-                    "gloss": glosses[row],
-                    "alone": float(guesses.priors[row]),
-                    "here": float(guesses.shares[row]),
-                }
-                for row in range(first, end)
-            ],
+            "parts": list(parts(first)),
+            "readings": list(map(reading, range(first, end))),
         }
-        if end > first
-        else {}
-        for word, (first, end) in zip(
-            batch.words.tolist(), pairwise(guesses.offsets.tolist()), strict=True
-        )
-    ]
+
+    offsets = guesses.offsets.tolist()
+    return list(map(explained, batch.words.tolist(), offsets, offsets[1:]))
 
 
 @spelled_out

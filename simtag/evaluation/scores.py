@@ -159,9 +159,8 @@ def evaluate(
     }
     if pipeline.model and measure == TAG:
         types, numbers = batch.words.distinct()
-        ambiguous = (pipeline.model.lexicon.counts(pipeline.model.spell(types)) >= 1).sum(
-            axis=1
-        ) > 1
+        counts = pipeline.model.lexicon.counts(pipeline.model.spell(types))
+        ambiguous = (counts >= 1).sum(axis=1) > 1
         report["ambiguous"] = group(right[counted & ambiguous[numbers]])
         report["macro"] = _means(report["tags"], weighted=False)
         report["weighted"] = _means(report["tags"], weighted=True)

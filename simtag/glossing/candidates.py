@@ -85,10 +85,9 @@ class Candidates:
     @cached_property
     def heads(self) -> Array:
         """Each candidate's main part: its rarest stem or, if it has none, its rarest morpheme."""
-        rarity = self.stems + 1 / (
-            2 + self.grammar.words_with[self.morphemes] + 1 / (2 + self.paths.lengths)
-        )
-        return groups.best(rarity, self.paths.offsets)
+        # Of two that are as rare, the longer.
+        words = self.grammar.words_with[self.morphemes] + 1 / (2 + self.paths.lengths)
+        return groups.best(self.stems + 1 / (2 + words), self.paths.offsets)
 
     @cached_property
     def cutting(self) -> Array:
@@ -123,7 +122,7 @@ def _remembered(grammar: Grammar, asked: WordTypes) -> Spellouts:
     analyses, offsets = found_in(own.by_word, asked.hashes)
     used = grammar.uses[analyses] > 0
     words = groups.owners(offsets)[used]
-    (parts, offsets) = groups.members(own.offsets, analyses[used])
+    parts, offsets = groups.members(own.offsets, analyses[used])
     allomorphs = own.parts[parts]
     as_cut = np.repeat(cut[words], np.diff(offsets))
     allomorphs[as_cut] = own.unchanged[own.morphemes[allomorphs[as_cut]]]
@@ -145,9 +144,8 @@ def _remembered(grammar: Grammar, asked: WordTypes) -> Spellouts:
 
 def candidates(grammar: Grammar, asked: WordTypes) -> Candidates:
     """Every word has at least one, and none twice."""
-    words, offsets, allomorphs, lengths = zip(
-        _remembered(grammar, asked), search(grammar, asked), strict=True
-    )
+    both = _remembered(grammar, asked), search(grammar, asked)
+    words, offsets, allomorphs, lengths = zip(*both, strict=True)
     paths = Spellouts(
         np.concatenate(words),
         groups.chained(list(offsets)),

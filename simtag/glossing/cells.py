@@ -46,7 +46,7 @@ def parse(word: str, morphemes: str, gloss: str) -> Analysis | None:
     """What a word's cells say for certain, if anything."""
     if not morphemes and not gloss:
         return None
-    (forms, joints) = split(morphemes)
+    forms, joints = split(morphemes)
     glosses = split(gloss)[0]
     if not forms:
         forms, joints = split(word)

@@ -66,7 +66,7 @@ class Families:
 
     def measures(self, found: Candidates) -> list[Array]:
         """Of each candidate's stem: in how many other words it is, and whether it is one itself."""
-        (words, sizes) = self._tables
+        words, sizes = self._tables
         stems = found.shapes[found.heads]
         own = found.words.hashes[found.paths.words]
         others = np.maximum(sizes[stems] - (words.find(own) >= 0), 0)

@@ -23,11 +23,10 @@ LONGEST_SHAPE = 32  # Letters, of a shape or a new stem within a longer word.
 IMPOSSIBLE = -1e9
 _ALPHABET = 128  # Rarer letters count as one.
 _OTHER_LETTERS = 20  # About how many letters share the probability of that one.
-# In words: what a dictionary's entry counts for, what a morpheme's expected shapes do, and what
-# is taken from each pair of morphemes and left to pairs that were not seen.
-_LISTED = 0.3
-_EXPECTED_SHAPES = 1.5
-_DISCOUNT = 0.85
+# These three are in words.
+_LISTED = 0.3  # What a dictionary's entry counts for.
+_EXPECTED_SHAPES = 1.5  # What the shapes that other morphemes suggest count for.
+_DISCOUNT = 0.85  # Taken from each pair of morphemes, and left to pairs that were not seen.
 
 
 class HashCounts:
@@ -70,6 +69,10 @@ class Grammar:
     uses: Array  # Of each analysis.
     listed: Array  # Of each morpheme.
 
+    @classmethod
+    def whole(cls, inventory: Inventory) -> "Grammar":
+        return cls(inventory, inventory.uses, inventory.listed)
+
     @cached_property
     def morphemes(self) -> Array:
         """Of each part of the inventory's analyses, like the next two."""
@@ -110,9 +113,8 @@ class Grammar:
     def categories(self) -> Array:
         categories = np.append(np.where(self.inventory.stems, STEM, RARE_AFFIX), [WORD_EDGE, STEM])
         affixes = np.flatnonzero((categories == RARE_AFFIX) & (self.words_with > 1))
-        common = affixes[np.argsort(-self.words_with[affixes], kind="stable")][
-            : CATEGORIES - FIRST_AFFIX
-        ]
+        by_use = np.argsort(-self.words_with[affixes], kind="stable")
+        common = affixes[by_use[: CATEGORIES - FIRST_AFFIX]]
         categories[common] = FIRST_AFFIX + np.arange(len(common))
         return categories
 

@@ -59,14 +59,13 @@ class TokenGuesses:
 
     @classmethod
     def chain(cls, parts: Sequence["TokenGuesses"]) -> "TokenGuesses":
-        shifts = offsets_of([len(part.distinct) for part in parts])
         none = np.empty(0, np.int64)
+        shifts = offsets_of([len(part.distinct) for part in parts])
+        numbers = [part.numbers + shift for part, shift in zip(parts, shifts, strict=False)]
         return cls(
             [guess for part in parts for guess in part.distinct],
             groups.chained([np.zeros(1, np.int64), *(part.offsets for part in parts)]),
-            np.concatenate(
-                [none, *(x.numbers + shift for x, shift in zip(parts, shifts, strict=False))]
-            ),
+            np.concatenate([none, *numbers]),
             np.concatenate([none, *(part.priors for part in parts)]),
             np.concatenate([none, *(part.shares for part in parts)]),
             np.concatenate([none, *(part.confidences for part in parts)]),
@@ -126,10 +125,10 @@ class GuessWriter:
         self,
         given: WordCells,
         morphemes: tuple[int, ...],
-        lengths: tuple[int, ...],
-        head: int,
-        name: str | None,
-        capital: bool,
+        lengths: tuple[int, ...] = (),
+        head: int = 0,
+        name: str | None = None,
+        capital: bool = False,
     ) -> Guess:
         """`name` is a gloss for the part at `head`. A new stem may keep its `capital`."""
         word, *annotation = given

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from simtag.glossing.cells import WordCells
 from simtag.glossing.cues import Cues
 from simtag.glossing.families import Families
 from simtag.glossing.grammar import Grammar
-from simtag.glossing.guesses import Guess, GuessWriter, TokenGuesses
-from simtag.glossing.inventory import NEW, Inventory, found_in
+from simtag.glossing.guesses import GuessWriter, TokenGuesses
+from simtag.glossing.inventory import Inventory, found_in
 from simtag.glossing.measures import Precedents
 from simtag.glossing.readings import Readings
 from simtag.glossing.shortlist import Shortlist
@@ -84,8 +84,7 @@ class Glosser:
 
     @cached_property
     def _precedents(self) -> Precedents:
-        own = self.inventory
-        return Precedents(Grammar(own, own.uses, own.listed), self.families)
+        return Precedents(Grammar.whole(self.inventory), self.families)
 
     @cached_property
     def _writer(self) -> GuessWriter:
@@ -103,32 +102,17 @@ class Glosser:
         """How often the annotation had each, as `morphemes/gloss`, commonest first."""
         own, counts = self.inventory, Counter[str]()
         for number in found_in(own.by_word, self._hashes([word]))[0].tolist():
-            morphemes = own.morphemes[own.parts[own.offsets[number] : own.offsets[number + 1]]]
-            guess = self._writer.guess(
-                (word, "", ""), tuple(morphemes.tolist()), (), 0, None, False
-            )
+            parts = own.parts[own.offsets[number] : own.offsets[number + 1]]
+            guess = self._writer.guess((word, "", ""), tuple(own.morphemes[parts].tolist()))
             counts["/".join(guess.cells[:2])] += int(own.uses[number])
         return dict(counts.most_common())
 
-    def sources(self, guess: Guess) -> list[dict[str, Any]]:
-        """Each morpheme of a guess, with where its gloss is from and its uses in the annotation."""
-        found, uses = [], self._precedents.grammar.uses_of
-        for form, gloss, number, stem in zip(
-            *guess.analysis[:2], guess.morphemes, guess.stems, strict=True
-        ):
-            source = "annotation" if uses[number] else "dictionary"
-            if number == NEW or self.inventory.gloss_keys[number] == NO_GLOSS:
-                source = "nowhere" if gloss == NO_GLOSS else "translation"
-            found.append(
-                {
-                    "form": form,
-                    "gloss": gloss,
-                    "stem": stem,
-                    "source": source,
-                    "uses": int(uses[number]),
-                }
-            )
-        return found
+    def source_of(self, morpheme: int, gloss: str) -> tuple[str, int]:
+        """Where a guess has this gloss from, and the morpheme's uses in the annotation."""
+        uses = int(self._precedents.grammar.uses_of[morpheme])
+        if self.inventory.gloss_keys[morpheme] == NO_GLOSS:
+            return "nowhere" if gloss == NO_GLOSS else "translation", uses
+        return "annotation" if uses else "dictionary", uses
 
     def _shortlist(self, written: list[WordCells]) -> Shortlist:
         found = candidates(self._precedents.grammar, WordTypes.of(self.inventory.spelling, written))
@@ -181,9 +165,8 @@ class Glosser:
         analysed = np.array([cells.parse(*own) is not None for own in written])
         analysed |= self.inventory.by_word[0].find(shortlist.hashes) >= 0
         glossed = self.sorts[text.sorts] | analysed[text.words]
-        wanted = (np.arange(len(shares)) - found.offsets[found.tokens] < most) & glossed[
-            found.tokens
-        ]
+        ranks = np.arange(len(shares)) - found.offsets[found.tokens]
+        wanted = (ranks < most) & glossed[found.tokens]
         rows = deciding.ranked(found, shares, names)[wanted]
         covered = np.exp(self.rankers.coverage.log_shares(shortlist.coverage()))[1::2]
         return deciding.written_out(found, rows, shares, names, covered, written, self._writer)

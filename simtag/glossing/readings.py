@@ -14,6 +14,7 @@ from simtag.glossing.translations import ALIKE, CUED, MATCHES
 from simtag.learning import groups
 from simtag.learning.ranker import Questions, Traits, as_measures, crossed, hashed
 from simtag.text.hashing import ABSENT, Index, combine
+from simtag.text.strings import offsets_of
 
 MEASURES = MATCHES + 7  # Beyond those of the shortlist.
 _NEAR = 4  # Stems this near count wherever they stand.
@@ -44,9 +45,8 @@ class Readings:
         self._slot_glosses = parts.glosses[firsts][senses]
         self._to_slots = (by_token[:-1] - by_word[text.words])[self.tokens]
         # A sense that every entry has cannot tell them apart.
-        self._contested = (
-            np.bincount(self._sense_of_part) != np.diff(shortlist.by_word)[words[firsts]]
-        )[senses]
+        entries = np.diff(shortlist.by_word)[words[firsts]]
+        self._contested = (np.bincount(self._sense_of_part) != entries)[senses]
         shares = np.bincount(self._sense_of_part, np.exp(shortlist.entries.logs)[owners])[senses]
         self._matches, self._counterparts, self.claims = text.translations.matches(
             self._slot_tokens,
@@ -93,7 +93,7 @@ class Readings:
     def _surroundings(self) -> Array:
         """Hashed features of each token's place, from its neighbours' likeliest analyses."""
         shortlist = self.shortlist
-        (words, offsets, _, capitals, _) = self.text
+        words, offsets, _, capitals, _ = self.text
         lexical = self.text.lexical
         best = shortlist.by_word[words]
         keys = shortlist.hashes[words]
@@ -165,16 +165,7 @@ class Readings:
         glosses = self._slot_glosses[contested]
         features = np.column_stack([crossed(glosses, around, asking), combine(glosses, found)])
         lines = (np.cumsum(contested) - 1)[slots[contested[slots]]]
-        by_sense = Traits(
-            features,
-            lines,
-            np.append(0, np.cumsum(contested[slots]))[by_row],
-        )
+        offsets = offsets_of(contested[slots])[by_row]
         # The translation is believed before any training shows how far.
         beliefs = logs + of_head[:, ALIKE]
-        return Questions(
-            self.offsets,
-            beliefs,
-            measures,
-            by_sense,
-        )
+        return Questions(self.offsets, beliefs, measures, Traits(features, lines, offsets))

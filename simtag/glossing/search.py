@@ -13,7 +13,8 @@ from simtag.text.hashing import ABSENT, find, mix
 
 BEAM = 8
 MARGIN = 12.0  # A path this far behind the best one to the same letter is given up.
-_ACROSS_HYPHEN = -4.0
+_ACROSS_HYPHEN = -4.0  # For a morpheme with a hyphen of the written word inside it.
+_UNREACHED = IMPOSSIBLE / 2
 # Paths with a new stem have beams of their own, or those without would crowd them out. So have
 # paths that end in a morpheme with no letters, of which two cannot follow each other.
 _WITH_NEW = 1
@@ -52,14 +53,27 @@ class _ShapeTable(NamedTuple):
         return cls(index.slots, firsts, *known, *grammar.new_stems(letters))
 
 
+class _Lattice(NamedTuple):
+    """Each position in a word has _BEAMS beams. A beam is `beam` places for paths, best first."""
+
+    scores: Array
+    paths: Array  # A place's _PARENT, _ALLOMORPH, _MORPHEME and _HAS_STEM.
+    tops: Array  # The best score at each position.
+    beam: int
+    margin: float
+
+
 def search(
     grammar: Grammar, words: WordTypes, beam: int = BEAM, margin: float = MARGIN
 ) -> Spellouts:
     """Up to `beam` paths for each word without a new stem, and then as many with one."""
     table = _ShapeTable.of(grammar, words.letters)
-    return Spellouts(
-        *_search(grammar.bigrams, table, *words.letters, words.cut, words.glosses, beam, margin)
-    )
+    longest = int((words.letters.ends - words.letters.starts).max(initial=0))
+    places = (longest + 2) * _BEAMS * beam
+    fields = np.empty((places, 4), np.int32)
+    lattice = _Lattice(np.empty(places), fields, np.empty(longest + 2), beam, float(margin))
+    found = _search(grammar.bigrams, table, lattice, words.letters, words.cut, words.glosses)
+    return Spellouts(*found)
 
 
 def path_scores(grammar: Grammar, words: WordTypes, paths: Spellouts) -> tuple[Array, Array]:
@@ -111,9 +125,9 @@ def _path_scores(
             right = NEW if allomorphs[i] == NEW else table.morphemes[allomorphs[i]]
             steps[i] = _step(bigrams, left, right, has_stem)
             written[i] = _written(table, allomorphs[i], start, start + lengths[i], cut[words[path]])
-            start = start + lengths[i]
+            start += lengths[i]
             left = right
-            has_stem = has_stem | (bigrams.categories[right] == STEM)
+            has_stem |= bigrams.categories[right] == STEM
         steps[offsets[path + 1] - 1] += _step(bigrams, left, edge, has_stem)
     return steps, written
 
@@ -121,33 +135,26 @@ def _path_scores(
 @helper
 def _extend(
     bigrams: Bigrams,
-    scores: Array,
-    paths: Array,
-    tops: Array,
-    beam: int,
-    margin: float,
+    lattice: _Lattice,
     source: int,
     target: int,
     allomorph: int,
     morpheme: int,
     gain: float,
 ) -> None:
-    """Add a morpheme to the paths that end at one letter, and keep the best at another.
-
-    A beam is `beam` places of `scores` and `paths`, best first.
-    """
-    for beam_number in range(_BEAMS if target > source else _AFTER_EMPTY):
-        into = (beam_number | (morpheme == NEW)) & _WITH_NEW | _AFTER_EMPTY * (target == source)
-        first = (target * _BEAMS + into) * beam
-        origin = (source * _BEAMS + beam_number) * beam
+    """Add a morpheme to the paths that end at one position, and keep the best at another."""
+    scores, paths, tops, beam, margin = lattice
+    for number in range(_BEAMS if target > source else _AFTER_EMPTY):
+        with_new = (number | (morpheme == NEW)) & _WITH_NEW
+        first = (target * _BEAMS + with_new + _AFTER_EMPTY * (target == source)) * beam
+        origin = (source * _BEAMS + number) * beam
         for parent in range(origin, origin + beam):
             floor = max(scores[first + beam - 1], tops[target] - margin)
-            if scores[parent] + gain <= floor:
+            score = scores[parent] + gain
+            if score <= floor:
                 break
             has_stem = paths[parent, _HAS_STEM]
-            score = (
-                scores[parent] + gain + _step(bigrams, paths[parent, _MORPHEME], morpheme, has_stem)
-            )
+            score += _step(bigrams, paths[parent, _MORPHEME], morpheme, has_stem)
             if score <= floor:
                 continue
             place = first + beam - 1
@@ -158,96 +165,105 @@ def _extend(
                 place -= 1
             scores[place] = score
             tops[target] = max(tops[target], score)
-            paths[place, _PARENT], paths[place, _ALLOMORPH] = parent, allomorph
+            paths[place, _PARENT] = parent
+            paths[place, _ALLOMORPH] = allomorph
             paths[place, _MORPHEME] = morpheme
             paths[place, _HAS_STEM] = has_stem | (bigrams.categories[morpheme] == STEM)
+
+
+@helper
+def _extend_from(
+    bigrams: Bigrams,
+    table: _ShapeTable,
+    lattice: _Lattice,
+    letters: Letters,
+    word: int,
+    source: int,
+    cut: bool,
+    wanted: int,
+) -> None:
+    """Try every morpheme that can begin at this position. `wanted` is a given gloss, or ABSENT."""
+    first = letters.starts[word]
+    size = letters.ends[word] - first
+    shape, cost = NOTHING, 0.0
+    for target in range(source, size + 1):
+        end, length = first + target, target - source
+        if length:
+            shape = mix(shape, letters.codes[end - 1])
+            cost += _ACROSS_HYPHEN * (length > 1 and letters.hyphens[end - 1])
+        closes = length > 0 and (target == size or letters.hyphens[end])
+        if cut and not closes:
+            continue
+        if length > LONGEST_SHAPE and source and not cut:
+            break
+        number = find(table.shapes, shape)
+        low = table.firsts[number]
+        high = table.firsts[number + 1] if number >= 0 else low
+        may_be_new = closes or (length > 0 and not FIRST_ACCENT <= letters.codes[end] < ACCENTS_END)
+        for row in range(low, high + may_be_new):
+            allomorph, morpheme = (row, table.morphemes[row]) if row < high else (NEW, NEW)
+            bound = wanted != ABSENT and row < high
+            if not bound or (table.glosses[morpheme] == wanted and not table.changes[row]):
+                gain = cost + _written(table, allomorph, first + source, end, cut)
+                _extend(bigrams, lattice, source, target, allomorph, morpheme, gain)
+        if cut:
+            break
+
+
+@helper
+def _trace(lattice: _Lattice, last: int, allomorphs: Array, lengths: Array, start: int) -> int:
+    """Write out the path that ends at place `last`, and return where its parts end."""
+    paths, width = lattice.paths, _BEAMS * lattice.beam
+    place, end = last, start
+    while place:
+        place = paths[place, _PARENT]
+        end += 1
+    place = last
+    for part in range(end - 1, start - 1, -1):
+        parent = paths[place, _PARENT]
+        allomorphs[part] = paths[place, _ALLOMORPH]
+        lengths[part] = place // width - parent // width
+        place = parent
+    return end
 
 
 @kernel
 def _search(
     bigrams: Bigrams,
     table: _ShapeTable,
-    codes: Array,
-    starts: Array,
-    ends: Array,
-    hyphens: Array,
+    lattice: _Lattice,
+    letters: Letters,
     cut: Array,
     glosses: Array,
-    beam: int,
-    margin: float,
 ) -> tuple[Array, Array, Array, Array]:
-    longest = 0
+    scores, paths, tops, beam, margin = lattice
     width = _BEAMS * beam
     edge = len(bigrams.categories) - 2
-    for word in range(len(starts)):
-        longest = max(longest, ends[word] - starts[word])
-    scores = np.empty((longest + 2) * width)
-    tops = np.empty(longest + 2)
-    paths = np.empty((len(scores), 4), np.int32)
-    words = np.empty(2 * beam * len(starts), np.int64)
-    offsets = np.zeros(2 * beam * len(starts) + 1, np.int64)
-    allomorphs = np.empty(4 * beam * len(codes), np.int32)
-    lengths = np.empty(4 * beam * len(codes), np.int32)
+    words = np.empty(2 * beam * len(cut), np.int64)
+    offsets = np.zeros(len(words) + 1, np.int64)
+    allomorphs = np.empty(4 * beam * len(letters.codes), np.int32)
+    lengths = np.empty(len(allomorphs), np.int32)
     found = 0
-    for word in range(len(starts)):
-        first = starts[word]
-        size = ends[word] - starts[word]
-        for i in range((size + 2) * width):
-            scores[i] = IMPOSSIBLE / 2
-        for i in range(size + 2):
-            tops[i] = IMPOSSIBLE / 2
-        scores[0], tops[0], paths[0, _MORPHEME], paths[0, _HAS_STEM] = 0, 0, edge, 0
-        for i in range(size + 1):
-            start, shape, cost = first + i, NOTHING, 0.0
-            for j in range(i, size + 1 if tops[i] > IMPOSSIBLE / 2 else 0):
-                end, wanted = first + j, glosses[start]
-                if j > i:
-                    shape = mix(shape, codes[end - 1])
-                    cost += _ACROSS_HYPHEN * (j > i + 1 and hyphens[end - 1])
-                closes = j > i and (j == size or hyphens[end])
-                if cut[word] and not closes:
-                    continue
-                if j - i > LONGEST_SHAPE and not cut[word] and i:
-                    break
-                number = find(table.shapes, shape)
-                low, high = (
-                    (table.firsts[number], table.firsts[number + 1]) if number >= 0 else (0, 0)
-                )
-                may_be_new = closes or (j > i and not FIRST_ACCENT <= codes[end] < ACCENTS_END)
-                for k in range(low, high + may_be_new):
-                    allomorph, morpheme = (k, table.morphemes[k]) if k < high else (NEW, NEW)
-                    if (
-                        wanted != ABSENT
-                        and k < high
-                        and (table.changes[k] or table.glosses[morpheme] != wanted)
-                    ):
-                        continue
-                    gain = cost + _written(table, allomorph, start, end, cut[word])
-                    _extend(
-                        bigrams, scores, paths, tops, beam, margin, i, j, allomorph, morpheme, gain
-                    )
-                if cut[word]:
-                    break
-        _extend(bigrams, scores, paths, tops, beam, margin, size, size + 1, NEW, edge, 0.0)
-        for last in range((size + 1) * width, (size + 1) * width + 2 * beam):
-            if scores[last] <= max(tops[size + 1] - margin, IMPOSSIBLE / 2):
-                continue
-            place, count = paths[last, _PARENT], 0
-            while place:
-                place = paths[place, _PARENT]
-                count = count + 1
-            words[found] = word
-            offsets[found + 1] = offsets[found] + count
-            found = found + 1
-            place = paths[last, _PARENT]
-            for part in range(offsets[found] - 1, offsets[found - 1] - 1, -1):
-                parent = paths[place, _PARENT]
-                allomorphs[part] = paths[place, _ALLOMORPH]
-                lengths[part] = place // width - parent // width
-                place = parent
-    return (
-        words[:found],
-        offsets[: found + 1],
-        allomorphs[: offsets[found]],
-        lengths[: offsets[found]],
-    )
+    for word in range(len(cut)):
+        first = letters.starts[word]
+        size = letters.ends[word] - first
+        for place in range((size + 2) * width):
+            scores[place] = _UNREACHED
+        for position in range(size + 2):
+            tops[position] = _UNREACHED
+        scores[0] = tops[0] = 0
+        paths[0, _MORPHEME] = edge
+        paths[0, _HAS_STEM] = 0
+        for position in range(size + 1):
+            if tops[position] > _UNREACHED:
+                wanted = glosses[first + position]
+                _extend_from(bigrams, table, lattice, letters, word, position, cut[word], wanted)
+        _extend(bigrams, lattice, size, size + 1, NEW, edge, 0.0)
+        for place in range((size + 1) * width, (size + 1) * width + 2 * beam):
+            if scores[place] > max(tops[size + 1] - margin, _UNREACHED):
+                last = paths[place, _PARENT]
+                words[found] = word
+                offsets[found + 1] = _trace(lattice, last, allomorphs, lengths, offsets[found])
+                found += 1
+    parts = offsets[found]
+    return words[:found], offsets[: found + 1], allomorphs[:parts], lengths[:parts]

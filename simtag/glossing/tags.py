@@ -121,9 +121,8 @@ class GlossTags:
         own = _hashes(spelling, given.distinct)
         labels = labels[tokens]
         uses = np.ones(len(tokens), np.float32)
-        hashes = np.hstack(
-            [own[given.numbers[given.offsets[tokens]]], _context(own, given, offsets)[tokens]]
-        )
+        chosen = given.numbers[given.offsets[tokens]]
+        hashes = np.hstack([own[chosen], _context(own, given, offsets)[tokens]])
         table, numbers = numbered(hashes, uses, 1, size)
         rng = np.random.default_rng(seed)
         optimiser = RowAdaGrad(table.steps, np.ones(size), numbers, uses)
@@ -135,9 +134,8 @@ class GlossTags:
                 features = np.where(rng.random(numbers[some].shape) < _DROPOUT, -1, numbers[some])
                 # A rare stem is often forgotten, and its gloss too, since a new text has new ones.
                 draws = rng.random(len(some)) * (1 + stem_uses[some])
-                features[draws < 1, _FORM_COLUMN:_FRAME_COLUMN] = features[
-                    draws < 0.5, :_FORM_COLUMN
-                ] = -1
+                features[draws < 1, _FORM_COLUMN:_FRAME_COLUMN] = -1
+                features[draws < 0.5, :_FORM_COLUMN] = -1
                 scores = np.zeros((len(some), size), np.float32)
                 table.add_to(scores, 0, features)
                 slopes = chain.softmax(scores)
@@ -157,18 +155,13 @@ class GlossTags:
         scores = np.zeros_like(around)
         for rank in range(self.readings):
             rows = guesses.rows(rank)
-            tokens = np.flatnonzero(
-                (rows >= 0) & (np.append(guesses.shares, 0)[rows] > _LEAST_SHARE * (rank > 0))
-            )
-            rows = rows[tokens]
-            mixed[tokens] += (
-                chain.softmax(own[guesses.numbers[rows]] + around[tokens])
-                * guesses.shares[rows, None]
-            )
+            shares = np.append(guesses.shares, 0)[rows]
+            tokens = np.flatnonzero(shares > (_LEAST_SHARE if rank else 0))
+            tags = chain.softmax(own[guesses.numbers[rows[tokens]]] + around[tokens])
+            mixed[tokens] += tags * shares[tokens, None]
         tokens = np.flatnonzero(np.diff(guesses.offsets))
-        given = np.array([x.is_given for x in guesses.distinct], np.intp)[
-            guesses.numbers[guesses.offsets[tokens]]
-        ]
+        is_given = np.array([guess.is_given for guess in guesses.distinct], np.intp)
+        given = is_given[guesses.numbers[guesses.offsets[tokens]]]
         shares = mixed[tokens] / mixed[tokens].sum(axis=1, keepdims=True)
         scores[tokens] = self.trust[given, None] * np.log(shares + _NEVER_SURE)
         return SecondOpinion(scores, float(self.trust[2]))

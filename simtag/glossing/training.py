@@ -4,26 +4,23 @@ Its rankers learn from candidates that were found without the word's own fold of
 they learn how far to trust what is remembered, and how to treat what is new.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.columns import translations
 from simtag.glossing import cells
-from simtag.glossing.candidates import Candidates, annotated, candidates
+from simtag.glossing.candidates import annotated, candidates
 from simtag.glossing.collecting import UNANALYSED, Collected, collect
 from simtag.glossing.cues import CueCounter, Cues
 from simtag.glossing.families import MOST_WORDS, Families
 from simtag.glossing.grammar import Grammar
-from simtag.glossing.inventory import NEW, Inventory
-from simtag.glossing.letters import sequence_hashes
+from simtag.glossing.inventory import Inventory
+from simtag.glossing.lessons import Fold, Lesson
 from simtag.glossing.measures import Precedents
 from simtag.glossing.model import Glosser, Rankers
-from simtag.glossing.naming import Offers
-from simtag.glossing.readings import Readings
-from simtag.glossing.shortlist import Shortlist
 from simtag.glossing.text import SORTS, WORD, RunningText, WordTypes, sorts_of, translations_in
 from simtag.learning import groups
 from simtag.learning.folds import in_runs
@@ -51,85 +48,6 @@ def _text(
     return written, RunningText.of(spelling, written, words, batch.offsets, translated)
 
 
-@dataclass
-class _Fold:
-    """Some sentences, and all that is known without them."""
-
-    precedents: Precedents
-    cues: Cues
-    text: RunningText
-    found: Candidates
-    analyses: Array  # Of each token, or UNANALYSED.
-
-    @cached_property
-    def _truths(self) -> tuple[Candidates, Array]:
-        """The true analyses; and their glosses as they can be guessed, with gaps for new stems."""
-        grammar = self.precedents.grammar
-        true = annotated(grammar)
-        guessable = np.where(
-            grammar.knows[true.morphemes], true.glosses, grammar.inventory.gloss_hashes[NEW]
-        )
-        return true, sequence_hashes(guessable, true.paths.offsets)
-
-    def answers(
-        self, by_word: Array, cutting: Array, glossing: Array
-    ) -> tuple[Array, Array, Array]:
-        """For each candidate of each token: its number, whether it is right, and its credit.
-
-        Where none is right, those with the right morphemes share the credit.
-        """
-        rows, offsets = groups.members(by_word, self.text.words)
-        (true, guessable) = self._truths
-        tokens = groups.owners(offsets)
-        analyses = self.analyses[tokens]
-        cut = (cutting[rows] == true.cutting[analyses]) & (analyses != UNANALYSED)
-        right = cut & (glossing[rows] == guessable[analyses])
-        near = np.where(groups.sums(right, offsets)[tokens], right, cut)
-        return rows, right, near / np.maximum(groups.sums(near, offsets), 1)[tokens]
-
-    @cached_property
-    def of_words(self) -> tuple[Questions, Array]:
-        found = self.found
-        rows, _, credit = self.answers(found.by_word, found.cutting, found.glossing)
-        counts = np.bincount(rows, credit, len(found.cutting))
-        # New words are more like rare words than like common ones.
-        damping = np.sqrt(np.maximum(groups.sums(counts, found.by_word), 1))[found.paths.words]
-        return self.precedents.questions(found), counts / damping
-
-    def lessons(self, ranker: Ranker) -> list[tuple[Questions, Array]]:
-        """For the other three rankers, given the first."""
-        questions = self.of_words[0]
-        shortlist = Shortlist.of(
-            self.precedents, self.found, questions.measures, ranker.log_shares(questions)
-        )
-        readings = Readings(self.precedents.grammar, self.cues, shortlist, self.text)
-        _, right, credit = self.answers(
-            shortlist.by_word, shortlist.entries.cutting, shortlist.entries.glossing
-        )
-        covered = groups.sums(right, readings.offsets) > 0
-        counts = np.bincount(
-            2 * self.text.words + covered, self.analyses != UNANALYSED, 2 * len(shortlist.hashes)
-        )
-        rows = readings.nameless[right[readings.nameless]]
-        true = self._truths[0]
-        names = Offers(readings, rows)
-        parts = (
-            true.paths.offsets[self.analyses[readings.tokens[rows]]]
-            + shortlist.entries.heads[readings.entries[rows]]
-        )
-        asked = groups.owners(names.offsets)
-        named = names.hashes == true.glosses[parts][asked]
-        times = groups.sums(named, names.offsets)
-        named[names.offsets[:-1]] = (times == 0) & (
-            true.glosses[parts] != true.grammar.inventory.gloss_hashes[NEW]
-        )
-        return [
-            (shortlist.coverage(), counts),
-            (readings.questions(), credit * (np.diff(readings.offsets) > 1)[readings.tokens]),
-            (names.questions(), named / np.maximum(times, 1)[asked]),
-        ]
-
-
 def _language(inventory: Inventory, corpus: Batch) -> str:
     """That of the translations in which most glosses are found."""
     glosses = set(inventory.gloss_keys)
@@ -150,7 +68,7 @@ def _glossed_sorts(spelling: Spelling, corpus: Batch, analysed: Array) -> Array:
     return (2 * glossed > met) | (np.array(SORTS) == WORD)
 
 
-def _fit(lessons: list[tuple[Questions, Array]], schedule: Schedule, seed: int) -> Ranker:
+def _fit(lessons: Sequence[Lesson], schedule: Schedule, seed: int) -> Ranker:
     questions, answers = zip(*lessons, strict=True)
     return Ranker.fit(Questions.chain(questions), np.concatenate(answers), schedule, seed)
 
@@ -168,17 +86,15 @@ class _Folds:
         self._truths = np.where(certain, self._analyses, UNANALYSED)
         useful = np.flatnonzero(groups.sums(certain, corpus.offsets))
         self._fold_of = np.full(len(corpus.sizes), -1)
-        self._fold_of[useful] = in_runs(
-            len(useful), FOLDS if certain.sum() < LARGE else FEWER_FOLDS
-        )
+        folds = FOLDS if certain.sum() < LARGE else FEWER_FOLDS
+        self._fold_of[useful] = in_runs(len(useful), folds)
         order = self._rng.permutation(useful)
         self._sample = np.sort(order[offsets_of(corpus.sizes[order])[:-1] < MOST_TOKENS])
         self._translated = np.array(translations_in(corpus, language), object)
-        plain = corpus.select(self._sample)
-        text = _text(self._inventory.spelling, plain, self._translated[self._sample].tolist())[1]
-        self._counter = CueCounter(
-            self._inventory, text.translations, self._analyses[corpus.positions(self._sample)]
-        )
+        translated = self._translated[self._sample].tolist()
+        _, text = _text(self._inventory.spelling, corpus.select(self._sample), translated)
+        analyses = self._analyses[corpus.positions(self._sample)]
+        self._counter = CueCounter(self._inventory, text.translations, analyses)
         # With no annotation there is one fold, of nothing.
         self.numbers: list[int] = np.unique(self._fold_of[self._sample]).tolist() or [0]
 
@@ -193,19 +109,18 @@ class _Folds:
         if without % 2:
             # A dictionary that grew with the texts has all their morphemes, but not a new text's.
             used = np.bincount(grammar.morphemes, minlength=len(inventory.listed)) > 0
-            return replace(
-                grammar, listed=inventory.listed & ~(used & (grammar.words_with[:-2] == 0))
-            )
+            only_here = used & (grammar.words_with[:-2] == 0)
+            return replace(grammar, listed=inventory.listed & ~only_here)
         return grammar
 
-    def fold(self, number: int) -> _Fold:
+    def fold(self, number: int) -> Fold:
         spelling = self._inventory.spelling
         sentences = self._sample[self._fold_of[self._sample] == number]
         hidden = self._rng.random(len(sentences)) < UNTRANSLATED
         translated = np.where(hidden, "", self._translated[sentences])
         written, text = _text(spelling, self._corpus.select(sentences), translated.tolist())
         grammar = self._grammar(number)
-        return _Fold(
+        return Fold(
             Precedents(grammar, self._families),
             self.cues(number),
             text,
@@ -226,7 +141,7 @@ def _rankers(folds: _Folds, seed: int) -> Rankers:
             advance(1)
         schedules = _OF_WORDS, _OF_SENTENCES, _OF_NAMES
         for same, schedule in zip(zip(*lessons, strict=True), schedules, strict=True):
-            rankers.append(_fit(list(same), schedule, seed))
+            rankers.append(_fit(same, schedule, seed))
             advance(1)
     return Rankers(*rankers)
 
@@ -235,14 +150,15 @@ def train(
     spelling: Spelling, corpus: Batch, entries: Batch, raw_words: list[str], seed: int
 ) -> Glosser | None:
     """From the corpus's analyses and a dictionary's `entries`, if there are any."""
-    inventory, analyses, _ = collected = collect(spelling, corpus, entries)
+    collected = collect(spelling, corpus, entries)
+    inventory = collected.inventory
     if not len(inventory.forms):
         return None
     language = _language(inventory, corpus)
-    analysed = analyses != UNANALYSED
+    analysed = collected.analyses != UNANALYSED
     unglossed = [*corpus.words[~analysed].distinct()[0].tolist(), *raw_words][:MOST_WORDS]
     keys = sorted(set(cells.all_folded(spelling, unglossed)))
-    families = Families.of(annotated(Grammar(inventory, inventory.uses, inventory.listed)), keys)
+    families = Families.of(annotated(Grammar.whole(inventory)), keys)
     folds = _Folds(corpus, collected, families, language, seed)
     sorts = _glossed_sorts(spelling, corpus, analysed)
     return Glosser(inventory, families, folds.cues(), _rankers(folds, seed), language, sorts)
