@@ -47,12 +47,10 @@ def suggest(
         width = 6 if any("place" in x for x in chosen) else 5
         header = ["sentence", "word", "form", "guess", "context", "place"]
         rows = [
-            (x["sentence"], x["word"], x["form"], x["guess"], _in_context(x), x.get("place"))[
-                :width
-            ]
+            (x["sentence"], x["word"], x["form"], x["guess"], _in_context(x), x.get("place"))
             for x in chosen
         ]
-        printing.table(header[:width], rows, "rrllll"[:width])
+        printing.table(header[:width], [row[:width] for row in rows], "rrllll"[:width])
 
 
 def _in_context(word: Mapping[str, Any]) -> str:
@@ -68,21 +66,28 @@ def check(
     as_json: p.Json = False,
     **options: Unpack[CheckingOptions],
 ) -> None:
-    """List the labels most likely to be wrong or inconsistent."""
+    """List the tags and glosses most likely to be wrong or inconsistent."""
     findings = simtag.check(annotated, n, **options)
     if as_json:
         return printing.as_json(findings)
     if not findings:
         return log.info("No label stands out.")
-    rows = [
-        (
-            f"{x['file']}, {x['place']}" if x["place"] else f"{x['file']}:{x['line']}",
-            x["form"],
-            x["tag"],
-            x["likelier"],
-            x["likelier_probability"],
-            _in_context(x),
-        )
-        for x in findings
-    ]
-    return printing.table(["place", "word", "tag", "likelier", "p", "context"], rows, "llllrl")
+    of_tags, of_glosses = (
+        [x for x in findings if (x["morpheme"] is None) == tags] for tags in (True, False)
+    )
+    for some, names in ((of_tags, ["word", "tag"]), (of_glosses, ["morpheme", "gloss"])):
+        rows = [
+            (
+                f"{x['file']}, {x['place']}" if x["place"] else f"{x['file']}:{x['line']}",
+                x["morpheme"] or x["form"],
+                x["tag"],
+                x["likelier"],
+                x["likelier_probability"],
+                _in_context(x),
+            )
+            for x in some
+        ]
+        if rows:
+            print("\n" * bool(of_tags and some is of_glosses), end="")
+            printing.table(["place", *names, "likelier", "p", "context"], rows, "llllrl")
+    return None

@@ -15,7 +15,8 @@ _FACETS: tuple[Literal["method", "thesaurus", "annotation"], ...] = (
 )
 _COLUMNS = [
     *("line", "kind", "size", "accuracy", "low", "high", "spread", "gain", "scored", "trained"),
-    *("folds", "raw_words", *_FACETS),
+    *("folds", "raw_words", *_FACETS, "measure", "with_overlap", "without_punctuation"),
+    *(f"{name}_{part}" for name in ("gloss", "morphemes") for part in ("all", "known", "unknown")),
 ]
 
 
@@ -33,7 +34,9 @@ def _rows(lines: dict[str, list[Point]]) -> Iterable[Mapping[str, Any]]:
     for name, points in lines.items():
         for point in points:
             low, high = point["interval"]
-            yield {**point, "line": name, "kind": "measured", "low": low, "high": high}
+            glossing = point.get("glossing", {}).items()
+            further = {f"{name}_{part}": x for name, parts in glossing for part, x in parts.items()}
+            yield {**point, **further, "line": name, "kind": "measured", "low": low, "high": high}
         facets: dict[str, str] = {k: points[-1][k] for k in _FACETS}
         for ahead in points[-1].get("forecast", []):
             low, high = ahead["range"]
@@ -53,12 +56,14 @@ def _by_raw_words(points: list[Point]) -> dict[str, list[Point]]:
 
 def write_results(points: list[Point], title: str, options: CurveOptions) -> None:
     """The files that `output` and `plot` ask for."""
-    lines, force = named_lines(points, options["label"]), options["force"]
+    lines = named_lines(points, options["label"])
+    force = options["force"]
     if options["output"]:
         rows = ([row.get(key) for key in _COLUMNS] for row in _rows(lines))
         write_table(options["output"], _COLUMNS, rows, force)
     if options["plot"]:
-        panels, xlabels = {title: lines}, [options["xlabel"]]
+        panels = {title: lines}
+        xlabels = [options["xlabel"]]
         if options["raw_shares"] is not None and (by_raw := _by_raw_words(points)):
             panels[f"With {points[-1]['size']:,} annotated words"] = by_raw
             xlabels.append("Words of raw text")

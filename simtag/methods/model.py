@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from simtag.features.cache import WordCache
 from simtag.features.lexicon import Lexicon
 from simtag.features.listed import Limits
 from simtag.features.rules import Rules, enforce
-from simtag.learning import chain
+from simtag.learning import chain, groups
 from simtag.methods.interface import Method, Table, Training
 from simtag.methods.registry import method_class, train_method
 from simtag.system.archive import State, require
@@ -29,6 +28,13 @@ class Prediction(NamedTuple):
     tags: Array
     ranked: Array
     probabilities: Array
+
+
+class SecondOpinion(NamedTuple):
+    """A second opinion: a log-score for each token and tag, and a factor for the two together."""
+
+    scores: Array
+    sharpness: float
 
 
 def _ranking(shares: Array, tags: Array, count: int) -> tuple[Array, Array]:
@@ -96,24 +102,41 @@ class Model:
         return WordCache(method.speller, describe)
 
     def predict(
-        self, words: Strings, offsets: Array, given: Array | None = None, ranks: int = 0
+        self,
+        words: Strings,
+        offsets: Array,
+        given: Array | None = None,
+        ranks: int = 0,
+        advice: SecondOpinion | None = None,
     ) -> Prediction:
         """`given` tags are kept, and steer their neighbours."""
         table, ids = self._cache.lookup(words, offsets)
         if len(ids) <= _TOKENS_AT_ONCE:
-            return self._predict(table, ids, offsets, given, ranks)
-        marks = np.searchsorted(offsets, np.arange(0, len(ids), _TOKENS_AT_ONCE))
+            return self._predict(table, ids, offsets, given, ranks, advice)
         parts = []
-        for first, last in pairwise(np.unique(np.append(marks, len(offsets) - 1)).tolist()):
-            span, cuts = slice(offsets[first], offsets[last]), offsets[first : last + 1]
+        for first, last in groups.runs(offsets, _TOKENS_AT_ONCE):
+            span = slice(offsets[first], offsets[last])
+            cuts = offsets[first : last + 1]
             kept = None if given is None else given[span]
-            parts.append(self._predict(table, ids[span], cuts - cuts[0], kept, ranks))
+            own = advice and advice._replace(scores=advice.scores[span])
+            parts.append(self._predict(table, ids[span], cuts - cuts[0], kept, ranks, own))
         return Prediction(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _predict(
-        self, table: Table, ids: Array, offsets: Array, given: Array | None, ranks: int
+        self,
+        table: Table,
+        ids: Array,
+        offsets: Array,
+        given: Array | None,
+        ranks: int,
+        advice: SecondOpinion | None,
     ) -> Prediction:
-        scores, transitions = self.method.score(table, ids, offsets), self.method.transitions
+        scores = self.method.score(table, ids, offsets)
+        transitions = self.method.transitions
+        if advice and transitions is not None:
+            sharpness = np.float32(advice.sharpness)
+            scores = (scores + advice.scores) * sharpness
+            transitions = transitions * sharpness
         if self.limits:
             listed = table[-2 if self.rules else -1]
             scores += chain.FORBIDDEN * self.limits.forbidden(listed, ids, offsets)

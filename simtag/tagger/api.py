@@ -1,5 +1,6 @@
 """The public Tagger."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -10,7 +11,7 @@ from conllu import TokenList
 
 from logdice.compiled import Array
 from simtag.formats import corpus, running_text
-from simtag.formats.columns import Columns
+from simtag.formats.columns import TRANSLATION, Columns
 from simtag.formats.files.outputs import replacing
 from simtag.formats.lines import conllu
 from simtag.formats.options import LayoutOptions
@@ -18,7 +19,8 @@ from simtag.formats.reading import Reading, Writing
 from simtag.methods.options import complete
 from simtag.morphology.export import export_lexicon
 from simtag.system import archive
-from simtag.system.errors import SimtagError
+from simtag.system.errors import Option, SimtagError
+from simtag.system.garbage import not_collected
 from simtag.system.keywords import check_choices, only, spelled_out
 from simtag.system.paths import PathLike, Paths
 from simtag.system.texts import as_texts, as_word_lists
@@ -37,6 +39,16 @@ from simtag.text.strings import Strings
 from simtag.text.tokenizer import Layout
 
 
+def _as_texts(texts: str | Iterable[str]) -> list[str]:
+    first = texts[0] if isinstance(texts, list | tuple) and texts else texts
+    if isinstance(first, os.PathLike):
+        raise SimtagError(
+            f"{os.fspath(first)} is a path, and this takes text itself; "
+            "read the file with simtag.read, or tag it with tag_files"
+        )
+    return as_texts(texts)
+
+
 class Tagger:
     """Make one with `train` or `load`. It may be shared by threads, and sent to other processes."""
 
@@ -44,7 +56,10 @@ class Tagger:
         self._pipeline = pipeline
 
     def __repr__(self) -> str:
-        return f"<Tagger: {self._pipeline.model.name}, {len(self.tags)} tags>"
+        model = self._pipeline.model
+        glosses = ["glosses"] * bool(self._pipeline.glosser)
+        tags = [model.name, f"{len(self.tags)} tags"] if model else []
+        return f"<Tagger: {', '.join(tags + glosses)}>"
 
     @classmethod
     @spelled_out
@@ -62,12 +77,15 @@ class Tagger:
         from simtag.tagger import training
         from simtag.tagger.resources import Resources
 
-        chosen, batch = complete(options), corpus.read(annotated, Reading.of(options))
-        return cls(training.train(batch, Resources.of(options), chosen))
+        chosen = complete(options)
+        batch = corpus.read(annotated, Reading.of(options))
+        pipeline = training.train(batch, Resources.of(options), chosen)
+        pipeline.about["unit"] = Reading.of(options).unit
+        return cls(pipeline)
 
     @property
     def tags(self) -> list[str]:
-        """The tagset."""
+        """The tagset, which is empty if the model only glosses."""
         return self._pipeline.tags
 
     @property
@@ -102,7 +120,7 @@ class Tagger:
         Returns:
             For each text, what `tag` gives. No sentence runs on into the next text.
         """
-        texts = as_texts(texts)
+        texts = _as_texts(texts)
         batch, owners, numbers = self._cut(texts, options)
         sentences = self._token_lists(batch, options)
         for sentence, number in zip(sentences, numbers.tolist(), strict=True):
@@ -129,23 +147,28 @@ class Tagger:
 
         Args:
             texts: One text, or many.
-            alternatives: How many of the next likeliest tags to add.
+            alternatives: How many of the next likeliest tags and analyses to add.
 
         Returns:
             A record for each word, which `pandas.DataFrame` takes as a row.
         """
         check_choices(RequestOptions, {"alternatives": alternatives})
-        return records(self._pipeline, *self._cut(as_texts(texts), options), alternatives)
+        return records(self._pipeline, *self._cut(_as_texts(texts), options), alternatives)
 
     @spelled_out
     def predict_sentences(
-        self, sentences: Iterable[Sequence[str]], *, alternatives: int = 0
+        self,
+        sentences: Iterable[Sequence[str]],
+        *,
+        alternatives: int = 0,
+        translations: Iterable[str] | None = None,
     ) -> list[TaggedWord]:
         """Tag words that are already cut, with probabilities as numbers.
 
         Args:
             sentences: A list of words for each sentence.
-            alternatives: How many of the next likeliest tags to add.
+            alternatives: How many of the next likeliest tags and analyses to add.
+            translations: One for each sentence, which may be empty. They help with glosses.
 
         Returns:
             A record for each word, which `pandas.DataFrame` takes as a row.
@@ -153,7 +176,14 @@ class Tagger:
         check_choices(RequestOptions, {"alternatives": alternatives})
         lists = as_word_lists(sentences)
         numbers = np.flatnonzero([len(words) for words in lists])
-        return records(self._pipeline, Batch.of(lists), 0 * numbers, numbers, alternatives)
+        batch = Batch.of(lists)
+        if translations is not None:
+            if len(texts := as_texts(translations)) != len(lists):
+                raise SimtagError(
+                    Option("translations"), f" needs one for each of the {len(lists):,} sentences"
+                )
+            batch.columns[TRANSLATION] = Strings.of(texts)[np.repeat(numbers, batch.sizes)]
+        return records(self._pipeline, batch, 0 * numbers, numbers, alternatives)
 
     def _cut(self, texts: list[str], options: Mapping[str, Any]) -> tuple[Batch, Array, Array]:
         """The sentences, the number of each one's text, and its number within that."""
@@ -166,9 +196,11 @@ class Tagger:
         return batch, owners, numbers
 
     def _token_lists(self, batch: Batch, options: Mapping[str, Any]) -> list[TokenList]:
-        pipeline, request = self._pipeline, self._pipeline.request(options)
+        pipeline = self._pipeline
+        request = self._pipeline.request(options)
         columns = pipeline.annotate(batch, request)
-        return conllu.token_lists(batch, columns, pipeline.column_for(request))
+        with not_collected():
+            return conllu.token_lists(batch, columns, pipeline.column_for(request))
 
     @spelled_out
     def tag_files(
@@ -191,7 +223,8 @@ class Tagger:
         Returns:
             The number of words tagged.
         """
-        pipeline, request = self._pipeline, self._pipeline.request(options)
+        pipeline = self._pipeline
+        request = self._pipeline.request(options)
         tagset = frozenset(pipeline.tags)
         reading = replace(Reading.of(options), tokenizer=pipeline.tokenizer, tagset=tagset)
         writing = Writing(tag_column=pipeline.column_for(request), keep=request.keep)
@@ -204,11 +237,15 @@ class Tagger:
     def export_lexicon(self, path: PathLike | None, *, force: bool = False) -> None:
         """Write every annotated or listed form with its tag, lemma and analysis, as a table.
 
+        A model with glosses adds a row for each morpheme.
+
         Args:
             path: The file, or None for standard output.
             force: Replace the file, whatever it holds.
         """
-        export_lexicon(self._pipeline.model, self._pipeline.morphology, path, force)
+        pipeline = self._pipeline
+        glossed = pipeline.glosser.inventory.entries() if pipeline.glosser else []
+        export_lexicon(pipeline.model, pipeline.morphology, glossed, path, force)
 
     def info(self) -> dict[str, Any]:
         """What `simtag info` shows: the method, tags, options and sizes of training."""

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from simtag.formats import corpus
+from simtag.formats.columns import GLOSS
 from simtag.formats.reading import Reading
 from simtag.formats.wordlist import read_word_lists
 from simtag.raw.evidence import Evidence, RawText
@@ -33,8 +36,12 @@ class Resources:
 
     @cached_property
     def entries(self) -> Batch:
-        """The word lists, with their tags in the column "tag"."""
-        return corpus.with_tags(self.listed, self.tag_column)
+        """The word lists, with their tags in the column "tag", less rows that have only a gloss."""
+        entries = corpus.with_tags(self.listed, self.tag_column)
+        if GLOSS not in entries.columns:
+            return entries
+        useful = ~entries.columns["tag"].blank() | entries.columns[GLOSS].blank()
+        return entries.select(np.unique(entries.sentence_of(np.flatnonzero(useful))))
 
     def tokenizer_like(self, annotated: Batch) -> Tokenizer | None:
         """What the annotation teaches or, if it is empty, the first relative."""
@@ -44,13 +51,15 @@ class Resources:
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":
         """From those of a function's options that are `ResourceOptions` or `ReadingOptions`."""
-        given, reading = only(ResourceOptions, options), Reading.of(options).for_others()
+        given = only(ResourceOptions, options)
+        reading = Reading.of(options).for_others()
         usage = None if given["thesaurus"] is None else usage_of(given["thesaurus"])
         if usage and (given["raw"] or given["raw_texts"]) and not options.get("vectors"):
             log.warning(
                 "The thesaurus is used, and the raw text is not; build it from all the text."
             )
-        column, related = (options.get("tag_column") or "").lower() or None, given["related"] or ()
+        column = (options.get("tag_column") or "").lower() or None
+        related = given["related"] or ()
         paths = [related] if isinstance(related, str | os.PathLike) else related
         return cls(
             RawText(given["raw"] or (), given["raw_texts"], usage, reading),
