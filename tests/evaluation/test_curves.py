@@ -163,6 +163,12 @@ def test_plots_carry_their_texts_and_fonts(tmp_path):
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
+def test_a_plot_can_leave_out_the_forecast(cli, tmp_path):
+    cli("curve", TAGGED, "--method", "frequent", "--no-forecast", "--plot", tmp_path / "c.svg")
+    svg = (tmp_path / "c.svg").read_text("utf-8")
+    assert "95% interval" in svg and "forecast" not in svg
+
+
 def test_a_notice_is_given_once_for_all_models(caplog):
     caplog.set_level(logging.INFO, "simtag")
     learning_curve(

@@ -201,8 +201,15 @@ def test_toolbox_dictionary_has_variants_subentries_and_senses(cli, write):
     assert "--lexicon" in cli("train", write("a.txt", MDF), "-o", "x.model", fails=True).err
 
 
-def test_the_tutorial_runs(cli, tmp_path, monkeypatch):
-    tutorial = (ROOT / "docs" / "field.md").read_text("utf-8").partition("\n## ELAN")[0]
+@pytest.mark.parametrize(
+    ("page", "output", "holds"),
+    [
+        ("field.md", "tagged/visit.eaf", 'TIER_ID="pos-simtag@B"'),
+        ("gloss-tutorial.md", "guessed-again.txt", "\\ge_simtag children 3PL- PST- read book"),
+    ],
+)
+def test_the_tutorial_runs(cli, tmp_path, monkeypatch, page, output, holds):
+    tutorial = (ROOT / "docs" / page).read_text("utf-8").partition("\n## ELAN")[0]
     shutil.copytree(EXAMPLES, tmp_path / "field")
     monkeypatch.chdir(tmp_path / "field")
     steps = re.findall(r"^\$ simtag (.*)\n((?:[^$`\n].*\n)*)", tutorial, re.MULTILINE)
@@ -210,7 +217,7 @@ def test_the_tutorial_runs(cli, tmp_path, monkeypatch):
     for command, shown in steps:
         printed = [line.split() for line in cli(*shlex.split(command)).out.splitlines()]
         assert all(line.split() in printed for line in shown.splitlines() if line != "...")
-    assert b'TIER_ID="pos-simtag@B"' in (tmp_path / "field" / "tagged" / "visit.eaf").read_bytes()
+    assert holds in (tmp_path / "field" / output).read_text("utf-8")
 
 
 def mutated(data, chance):
