@@ -85,6 +85,7 @@ class Features:
         without: Sequence[str] = (),
         hints: Hints | None = None,
         stems: Stems | None = None,
+        vector_scale: float = VECTOR_SCALE,
     ) -> "Features":
         wide, own = (
             [-1 if set(groups.split()) & set(without) else slot for slot, groups in slots]
@@ -99,7 +100,7 @@ class Features:
             stems,
             wide,
             own,
-            VECTOR_SCALE,
+            vector_scale,
             FREQUENT,
         )
 

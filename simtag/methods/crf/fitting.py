@@ -23,7 +23,9 @@ from simtag.text.strings import Strings
 # Every number here was tuned on the dev sets of all corpora together.
 HIDDEN_FROM, HIDDEN = 40_000, 24  # Labels that a hidden layer needs, and its least size.
 # With less raw text the vectors are poor, so spelling and the word itself are penalised less.
-AMPLE_RAW, LEAST_PENALTY = 20_000, 0.2
+AMPLE_RAW, LEAST_PENALTY = 20_000, 0.35
+# The length of a vector, against the features that share its penalty, by the words of raw text.
+_RAW_WORDS, _VECTOR_SCALES = [2_000, 200_000, 2_000_000], [1.0, 1.8, 2.5]
 # Without and with self-training. The margin makes scores too sure, and this factor undoes that.
 MARGIN, SHARPNESS = (2.0, 3.5), (0.7, 0.5)
 VOTERS, COSINE_POWER = 10, 4  # The power lets the nearest few decide.
@@ -74,6 +76,7 @@ def recipe_for(options: Options, size: int, hidden: int, labelled: int, tokens: 
         sparse_rate=0.7,
         decay=0.25 * max(thousands, 1) ** 0.15,
         sparse_decay=0.9 * thousands**0.1,
+        dropout=0.2 if hidden else 0.3,
         sparse_dropout=0.1 if hidden else 0,
         min_uses=2 if hidden else 1,
     )
@@ -99,7 +102,8 @@ def build_features(training: Training, sample: Strings) -> Features:
         if training.limits and "affix" not in options["without"]
         else None
     )
-    return Features.of(lexicon, space, voters, options["without"], training.hints, stems)
+    scale = float(np.interp(np.log1p(evidence.usage.tokens), np.log(_RAW_WORDS), _VECTOR_SCALES))
+    return Features.of(lexicon, space, voters, options["without"], training.hints, stems, scale)
 
 
 def _ruled_out(training: Training, slots: Array, ids: Array, offsets: Array) -> Array:

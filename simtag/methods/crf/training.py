@@ -14,9 +14,10 @@ from simtag.methods.interface import UNTAGGED, Training
 from simtag.methods.related.advice import RelativesAdvice
 from simtag.text.batch import Batch
 
-SELF_TRAINING_BELOW = 5_000  # With more labels it gains nothing.
+SELF_TRAINING_BELOW = 15_000  # With more labels it gains nothing.
 SAMPLE_TOKENS = 20_000  # From 1,000 labels on. With none, half as many do as well.
-RAW_PER_LABEL = 3  # Less raw text holds little that the annotation does not.
+# Less raw text holds little that the annotation does not. More than a few labels need far more.
+FEW_LABELS, RAW_PER_LABEL = 5_000, (3, 50)
 # A sample weighs as much as half the labels. With a word list it weighs this many words, less ten
 # for each label; with a trusted relative, this many.
 LISTED_WEIGHT, RELATED_WEIGHT = 2000, 500
@@ -41,6 +42,15 @@ def _with_entries(sample: Batch, labels: Array, limits: Limits) -> tuple[Batch, 
     return Batch.chain([sample, entries]), np.append(labels, tags[some])
 
 
+def _gains_from_sample(training: Training, labelled: int) -> bool:
+    few = labelled < FEW_LABELS
+    enough_raw = training.evidence.usage.tokens >= labelled * RAW_PER_LABEL[not few]
+    unaided_draft = training.draft and not training.limits
+    if few and training.hints:
+        return True
+    return labelled < SELF_TRAINING_BELOW and enough_raw and not unaided_draft
+
+
 def train(training: Training) -> Crf:
     """With little annotation, a first model tags text sampled from the thesaurus for a second.
 
@@ -51,9 +61,7 @@ def train(training: Training) -> Crf:
     advice = RelativesAdvice.of(training) if training.teachers else None
     if advice and advice.strength:
         training = replace(training, hints=advice.hints)
-    little_raw = training.evidence.usage.tokens < RAW_PER_LABEL * labelled
-    unaided = training.draft and not training.limits
-    if labelled >= SELF_TRAINING_BELOW or ((little_raw or unaided) and not training.hints):
+    if not _gains_from_sample(training, labelled):
         features = build_features(training, nothing.words)
         return fit(training, features, nothing, np.empty(0, int), 0)
     known = 1000 if training.limits or training.hints else min(labelled, 1000)
