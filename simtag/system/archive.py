@@ -21,7 +21,7 @@ from simtag.system.paths import PathLike
 from simtag.system.upgrade import FORMAT_VERSION, upgrade
 
 MANIFEST = "manifest.json"
-_DEFLATED_BYTES = 1_500_000
+_DEFLATED_BYTES = 4_000_000
 
 State: TypeAlias = dict[str, Any]
 Loaded = TypeVar("Loaded")
