@@ -11,7 +11,7 @@ from typing import NamedTuple, NotRequired, TypeAlias, TypedDict
 import numpy as np
 
 from logdice.compiled import Array
-from logdice.parallel import ordered_map
+from logdice.parallel import one_blas_thread, ordered_map
 from simtag.evaluation import folds
 from simtag.evaluation.folds import Split, copy_groups, tagged_words
 from simtag.evaluation.forecasting import Forecast, Measured, forecasts, usual_gain
@@ -225,7 +225,7 @@ def measure(
     lines = len(sources) * len(samplers) * len(methods)
     total = lines * repeats * sum(len(some) for _, some in trial.plan(sizes, 0))
     each = ordered_map if len(trial.batch) < SIDE_BY_SIDE else map
-    with notices_once(), progress.bar("Training", "models", total) as advance:
+    with notices_once(), one_blas_thread(), progress.bar("Training", "models", total) as advance:
         for waiting in map(jobs, sources, sources.values()):
             # The first of each method makes what the others share, so it runs alone.
             for result in chain(map(call, islice(waiting, len(methods))), each(call, waiting)):

@@ -10,6 +10,7 @@ import numpy as np
 from conllu import TokenList
 
 from logdice.compiled import Array
+from logdice.parallel import one_blas_thread
 from simtag.formats import corpus, running_text
 from simtag.formats.columns import TRANSLATION, Columns
 from simtag.formats.files.outputs import replacing
@@ -232,7 +233,8 @@ class Tagger:
         def annotate(batch: Batch, keep: bool) -> Columns:
             return pipeline.annotate(batch, request._replace(keep=keep))
 
-        return Stream(annotate, reading, writing, to, force).run(files, output)
+        with one_blas_thread():  # Only this thread may be allowed to set the limit.
+            return Stream(annotate, reading, writing, to, force).run(files, output)
 
     def export_lexicon(self, path: PathLike | None, *, force: bool = False) -> None:
         """Write every annotated or listed form with its tag, lemma and analysis, as a table.
