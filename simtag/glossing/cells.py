@@ -14,6 +14,7 @@ from simtag.text.spelling import STANDARD, Spelling
 from simtag.text.strings import Strings
 
 JOINTS = "-="  # Before an affix, and before a clitic.
+NO_JOINTS = str.maketrans("", "", JOINTS)
 INNER_HYPHEN = "\u2011"  # Inside one morpheme's gloss.
 _JOINT = re.compile(r"([-=])[-=]*")
 

@@ -18,7 +18,6 @@ LONGEST_WORD = 250  # Letters. Aligning takes their square, and anything longer 
 UNANALYSED = -1
 
 Analysed: TypeAlias = tuple[str, tuple[Key, ...]]  # A word's folded letters, and its morphemes.
-_NO_JOINTS = str.maketrans("", "", cells.JOINTS)
 
 
 class Collected(NamedTuple):
@@ -47,7 +46,7 @@ def collect(spelling: Spelling, corpus: Batch, entries: Batch) -> Collected:
     given: list[Analysed | None] = []
     for own, count in zip(written, np.bincount(numbers).tolist(), strict=True):
         analysis = cells.parse(*own)
-        word = gathered.fold(own[0]).translate(_NO_JOINTS) if analysis else ""
+        word = gathered.fold(own[0]).translate(cells.NO_JOINTS) if analysis else ""
         fits = 0 < len(word) <= LONGEST_WORD and len(own[1]) <= 2 * LONGEST_WORD
         given.append((word, gathered.add(analysis, count)) if analysis and fits else None)
     for own in cells.distinct(entries)[0]:

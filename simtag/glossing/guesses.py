@@ -3,15 +3,24 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.columns import GLOSS, MORPHEMES, NO_GLOSS, STEMS, Columns
-from simtag.glossing.cells import JOINTS, Analysis, WordCells, folded, is_whole, parse, split
+from simtag.glossing.cells import (
+    JOINTS,
+    NO_JOINTS,
+    Analysis,
+    WordCells,
+    folded,
+    is_whole,
+    parse,
+    split,
+)
 from simtag.glossing.inventory import NEW, Inventory
 from simtag.learning import groups
 from simtag.text.strings import Strings, offsets_of
@@ -89,7 +98,6 @@ class GuessWriter:
     """Turns numbers of morphemes into text. Its lists have a last value for NEW."""
 
     def __init__(self, inventory: Inventory) -> None:
-        self._folded = cache(partial(folded, inventory.spelling))  # Of single letters.
         self._spelling = inventory.spelling
         self._forms = [*inventory.forms.tolist(), ""]
         self._glosses = [*inventory.glosses.tolist(), NO_GLOSS]
@@ -101,24 +109,23 @@ class GuessWriter:
             for key, gloss in zip(inventory.gloss_keys, self._glosses, strict=True)
             if not gloss.isupper() or len(gloss) == 1
         }
+        self.gloss = lru_cache(_REMEMBERED)(self._gloss)
         self.guess = lru_cache(_REMEMBERED)(self._guess)
 
-    def gloss(self, key: str, capital: bool) -> str:
+    def _gloss(self, key: str, capital: bool) -> str:
         """A word of a translation, as the project has it among its glosses, if it has."""
         word = unicodedata.normalize("NFC", key)
         return self._spellings.get(key) or (word.capitalize() if capital else word)
 
     def _shapes(self, word: str, lengths: tuple[int, ...], capital: bool) -> list[str]:
         """The word's own letters, cut where its folded ones are."""
-        normal_form = "NFC" if unicodedata.is_normalized("NFC", word) else "NFD"
-        letters = [x for x in unicodedata.normalize("NFD", word) if x not in JOINTS]
-        places = [i for i, letter in enumerate(letters) for _ in self._folded(letter)]
-        if len(places) != sum(lengths):
-            letters = [x for x in folded(self._spelling, word) if x not in JOINTS] or ["_"]
-            places = list(range(len(letters)))
-        places.append(len(letters))
-        cuts = [places[end] for end in accumulate(lengths, initial=0)]
-        shapes = ["".join(letters[start:end]) for start, end in pairwise(cuts)]
+        normal_form: Literal["NFC", "NFD"] = (
+            "NFC" if unicodedata.is_normalized("NFC", word) else "NFD"
+        )
+        letters = unicodedata.normalize("NFD", word).translate(NO_JOINTS)
+        if len(letters) != sum(lengths):  # Folding dropped or added some, so its letters must do.
+            letters = folded(self._spelling, word).translate(NO_JOINTS) or "_"
+        shapes = [letters[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
         return [unicodedata.normalize(normal_form, x if capital else x.lower()) for x in shapes]
 
     def _guess(
@@ -131,7 +138,7 @@ class GuessWriter:
         capital: bool = False,
     ) -> Guess:
         """`name` is a gloss for the part at `head`. A new stem may keep its `capital`."""
-        word, *annotation = given
+        word, given_morphemes, given_gloss = given
         forms = [self._forms[x] for x in morphemes]
         glosses = [self._glosses[x] for x in morphemes]
         stems = [self._stems[x] for x in morphemes]
@@ -151,4 +158,4 @@ class GuessWriter:
             joints = [JOINTS[clitics[a][1] or clitics[b][0]] for a, b in pairwise(morphemes)]
             analysis = Analysis(forms, glosses, "".join(joints))
         guess = Guess(analysis, morphemes, stems, _cells(analysis, stems))
-        return _with_given(guess, given) if any(annotation) else guess
+        return _with_given(guess, given) if given_morphemes or given_gloss else guess

@@ -32,8 +32,8 @@ from simtag.text.strings import Strings
 # To bound memory: the tokens that share one shortlist, those whose sentences are weighed together,
 # and the words that are searched together.
 _SHARING_TOKENS = 200_000
-_TOKENS_AT_ONCE = 8192
-_WORDS_AT_ONCE = 2048
+_TOKENS_AT_ONCE = 4096
+_WORDS_AT_ONCE = 768
 
 
 class Rankers(NamedTuple):

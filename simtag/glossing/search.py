@@ -89,7 +89,7 @@ def path_scores(grammar: Grammar, words: WordTypes, paths: Spellouts) -> tuple[A
 def _step(bigrams: Bigrams, left: int, right: int, has_stem: int) -> float:
     score = bigrams.steps[has_stem, bigrams.categories[left], bigrams.categories[right]]
     score += bigrams.unpaired[left] + bigrams.within_category[right]
-    pair = find(bigrams.pairs, mix(mix(1, left), right))
+    pair = -1 if min(left, right) == NEW else find(bigrams.pairs, mix(mix(1, left), right))
     return score if pair < 0 else max(score, bigrams.paired[pair])
 
 
@@ -144,6 +144,8 @@ def _extend(
 ) -> None:
     """Add a morpheme to the paths that end at one position, and keep the best at another."""
     scores, paths, tops, beam, margin = lattice
+    if tops[source] + gain <= tops[target] - margin:
+        return
     for number in range(_BEAMS if target > source else _AFTER_EMPTY):
         with_new = (number | (morpheme == NEW)) & _WITH_NEW
         first = (target * _BEAMS + with_new + _AFTER_EMPTY * (target == source)) * beam
