@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from typer import Option
 
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
+from simtag.cli.commands import Option
 from simtag.system.errors import printable
 
 
