@@ -85,22 +85,19 @@ class Expander:
     def _by_edges(self, key: str) -> list[str]:
         stem, after = _peel(key, self.endings)
         mirrored_stem, before = _peel(stem[::-1], self.beginnings)
-        return [*_mirror(before), mirrored_stem[::-1], *after]
+        return [*(before and _mirror(before)), mirrored_stem[::-1], *after]
 
     def _words(self, token: str, key: str) -> list[str]:
         """A token's words, in its own characters as far as they spell it."""
         words = self.whole.get(key) or self._by_edges(key)
         if len(words) == 1:
             return [token]
+        if token == key:
+            return words
         typed, rest = [], token
         for word in words:
-            if token == key:
-                end = len(word) * rest.startswith(word)
-            else:
-                ends = range(min(len(rest), 4 * len(word)), 0, -1)
-                end = next(
-                    (end for end in ends if self.spelling.normal(rest[:end]).lower() == word), 0
-                )
+            ends = range(min(len(rest), 4 * len(word)), 0, -1)
+            end = next((end for end in ends if self.spelling.normal(rest[:end]).lower() == word), 0)
             typed.append(rest[:end] or word)
             rest = rest[end:] if end else ""
         if token[0].isupper():
@@ -181,10 +178,8 @@ def _mirror(words: tuple[str, ...]) -> tuple[str, ...]:
 
 def _peel(key: str, rules: dict[str, Rule]) -> tuple[str, tuple[str, ...]]:
     for length in range(min(MAX_EDGE, len(key)), 0, -1):
-        if key[-length:] in rules:
-            cut, words = rules[key[-length:]]
-            if len(key) - cut >= MIN_STEM:
-                return key[: len(key) - cut] + words[0], tuple(words[1:])
+        if (rule := rules.get(key[-length:])) and (stem := len(key) - rule[0]) >= MIN_STEM:
+            return key[:stem] + rule[1][0], tuple(rule[1][1:])
     return key, ()
 
 
