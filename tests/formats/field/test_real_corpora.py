@@ -65,6 +65,25 @@ def test_other_transcription_tools_go_through_elan(write):
             sentences_in(path)
 
 
+@pytest.mark.parametrize(
+    "retyped",
+    [
+        lambda text: text.replace("Begin Time", "BEGIN TIME").replace("End Time", "end time"),
+        lambda text: "Goats\t\t\n\t\t\n" + text,
+        lambda text: text.replace("\t", ";"),
+    ],
+)
+def test_an_elan_table_may_have_been_through_a_spreadsheet(write, retyped):
+    path = INPUTS / "field" / "elan-columns.txt"
+    (clean,), (saved,) = (simtag.read(x) for x in (path, write("a.txt", retyped(path.read_text()))))
+    assert [(x.text, x.time) for x in saved.sentences] == [(x.text, x.time) for x in clean.sentences]
+
+
+def test_a_no_break_space_may_follow_a_marker(write):
+    (text,) = simtag.read(write("a.txt", "\\ref 1\n\\tx Mbuzi wanakula\n\\ft\xa0Goats eat\n"))
+    assert text.sentences[0].translation == "Goats eat"
+
+
 @pytest.mark.parametrize("name", ["elan-columns.txt", "elan-rows.txt"])
 def test_an_export_is_text_in_every_command(cli, model, name):
     assert cli("tag", model, FIELD / name, "--to", "slash").out.count("/") == 12

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from simtag.formats.field.elan.tiers import Annotation, Tier
 from simtag.formats.format import CERTAIN, UNLIKE, most
 from simtag.formats.reading import Reading
-from simtag.formats.tables.dialect import COMMAS, TABS, Dialect
+from simtag.formats.tables.dialect import Dialect
 from simtag.formats.times import seconds
 from simtag.system.errors import SimtagError
 from simtag.system.files import Source
 
 _TIME = r"(?:\d+:){0,2}\d+(?:[.:]\d+)?"
-_TIME_HEADING = re.compile(r"(Begin Time|End Time|Duration)( - .*)?")
+_TIME_HEADING = re.compile(r"(Begin Time|End Time|Duration)( .*)?", re.IGNORECASE)
+_HEADER = re.compile(r'(?:^|[\t,;])"?Begin Time\W+(?:hh|ss|msec|PAL|NTSC)', re.I | re.MULTILINE)
 _FILE_HEADINGS = ("File", "File Path")
 # A tier, its speaker, two times, and a value. Whole milliseconds look like any other numbers, so
 # then the speaker's cell has to be there.
@@ -31,10 +32,9 @@ def _lines(source: Source) -> list[str]:
 
 def recognise(source: Source, reading: Reading) -> int:
     opening = source.head[:3000]
-    if not re.search(r"Begin Time - |\t\d[\d.:]{2,}\t\d", opening):  # Quick for other files.
-        return UNLIKE
-    headed = any(re.search(r'(^|[\t,])"?Begin Time - ', line) for line in _lines(source)[:1])
-    return 2 * CERTAIN if headed or most(_ROW, _lines(source), 0.9) else UNLIKE
+    timed = re.search(r"\t\d[\d.:]{2,}\t\d", opening)  # Quick for other files.
+    is_export = _HEADER.search(opening) or (timed and most(_ROW, _lines(source), 0.9))
+    return 2 * CERTAIN if is_export else UNLIKE
 
 
 def _milliseconds(time: str) -> int | None:
@@ -47,8 +47,8 @@ def _by_columns(
 ) -> Iterator[tuple[str, str, int, list[str], str]]:
     headings = rows[0][1]
     times = [
-        next((i for i, x in enumerate(headings) if x.startswith(y)), None)
-        for y in ("Begin Time", "End Time")
+        next((i for i, x in enumerate(headings) if x.lower().startswith(y)), None)
+        for y in ("begin time", "end time")
     ]
     for line, row in rows[1:]:
         span = [row[i] if i is not None and i < len(row) else "" for i in times]
@@ -79,16 +79,18 @@ def _by_rows(
 
 
 def tiers(source: Source) -> list[Tier]:
-    first = "".join(_lines(source)[:1])
-    dialect = (
-        COMMAS if "\t" not in first else Dialect("\t", quoted=True) if first[:1] == '"' else TABS
-    )
+    lines = _lines(source)
+    first = next(filter(_HEADER.search, lines), "".join(lines[:1]))
+    separator = "\t" if "\t" in first else max(",;", key=first.count)
+    dialect = Dialect(separator, quoted=separator != "\t" or first[:1] == '"')
     table = dialect.rows(source.name, b"".join(source.decoded()).decode())
     rows = [
         (i, row) for i, row in enumerate(table, 1) if any(row) and not row[0].startswith("#file:")
     ]
     if not rows:
         return []
+    header = next((i for i, (_, row) in enumerate(rows[:10]) if any(map(_HEADER.match, row))), 0)
+    rows = rows[header:]  # Without any title above it.
     headed = any(map(_TIME_HEADING.fullmatch, rows[0][1]))
     found: dict[str, Tier] = {}
     for name, speaker, line, span, value in (

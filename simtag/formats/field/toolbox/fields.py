@@ -13,7 +13,7 @@ from simtag.system.errors import Option, SimtagError
 from simtag.system.files import Source
 
 _AFTER_A_TITLE = re.compile(r"(?:[^\\\n]*\n){1,9}\\(?:_sh|id|ref|lx) ")
-_MARKER = re.compile(r"\n\\([^\0- ]*)")
+_MARKER = re.compile(r"\n\\([^\0- \xa0]*)")
 SPACES = "".join(map(chr, range(33)))  # A no-break space is part of a value.
 
 
