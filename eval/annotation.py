@@ -75,7 +75,7 @@ def choosing(corpora: Path) -> None:
         lines.setdefault(points[0]["annotation"], []).append(point)
     rows = [[name, *(point["accuracy"] for point in points)] for name, points in lines.items()]
     report.publish("annotation.md", "choosing", report.table(["Labels", *map(str, SIZES)], rows))
-    plot({"14 African languages": lines}, protocol.DOCS / "choosing.png")
+    plot({"14 African languages": lines}, protocol.DOCS / "choosing.png", force=True)
 
 
 def related(corpora: Path) -> None:

@@ -133,7 +133,7 @@ def curves(corpora: Path) -> None:
         method: [{"size": size or total, "accuracy": x} for size, x in zip(SIZES, row, strict=True)]
         for method, row in zip(METHODS, values, strict=True)
     }
-    plot({"English (Brown)": lines}, protocol.DOCS / "methods.png")
+    plot({"English (Brown)": lines}, protocol.DOCS / "methods.png", force=True)
 
 
 PARTS = {

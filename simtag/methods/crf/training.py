@@ -18,9 +18,9 @@ SELF_TRAINING_BELOW = 15_000  # With more labels it gains nothing.
 SAMPLE_TOKENS = 20_000  # From 1,000 labels on. With none, half as many do as well.
 # Less raw text holds little that the annotation does not. More than a few labels need far more.
 FEW_LABELS, RAW_PER_LABEL = 5_000, (3, 50)
-# A sample weighs as much as half the labels. With a word list it weighs this many words, less ten
-# for each label; with a trusted relative, this many.
-LISTED_WEIGHT, RELATED_WEIGHT = 2000, 500
+# A sample weighs as much as half the labels, up to this many words. With a word list it weighs
+# this many, less ten for each label; with a trusted relative, this many.
+MOST_WEIGHT, LISTED_WEIGHT, RELATED_WEIGHT = 2000, 2000, 500
 # A relative's own sentences show words and affixes that a small raw text lacks.
 RELATED_TOKENS = 6_000
 ENTRIES = 20  # Enough to learn from, and too few to skew the tags' frequencies.
@@ -67,7 +67,9 @@ def train(training: Training) -> Crf:
     known = 1000 if training.limits or training.hints else min(labelled, 1000)
     sample = training.evidence.sample(SAMPLE_TOKENS * (1000 + known) // 2000, seed)
     advised: Array = np.zeros(1, np.float32)
-    weight = max(labelled / 2, LISTED_WEIGHT - 10 * labelled if training.limits else 0)
+    weight = min(labelled / 2, MOST_WEIGHT)
+    if training.limits:
+        weight = max(weight, LISTED_WEIGHT - 10 * labelled)
     if advice and advice.strength:
         tokens = int(RELATED_TOKENS * advice.strength)
         sample, advised = advice.lessons(_with_first_capitals(sample), tokens, seed)
