@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from typing import Any
 
 from eval import gloss_peers, interlinear, protocol, report, timing
@@ -103,13 +103,13 @@ def tags(corpora: Path, scratch: Path) -> None:
 def glossing_seconds(model: Path, text: Path) -> float:
     """From file to file. Each run opens the model afresh, so that it has met no word before."""
 
-    def once() -> float:
+    def once() -> timing.Timing:
         tagger = Tagger.load(model)
         tagger.predict("a")  # The first word makes it build its tables.
-        work = partial(tagger.tag_files, text, text.with_stem("glossed"), force=True)
-        return timing.stopwatch(work).seconds
+        output = text.with_stem("glossed")
+        return timing.stopwatch(partial(tagger.tag_files, text, output, force=True))
 
-    return median(once() for _ in range(3))
+    return timing.repeated(once).seconds
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -129,11 +129,11 @@ def beside_crfsuite(folder: Path, scratch: Path) -> list[object]:
     path, model = glossed_words(folder, TIMED_WORDS, scratch), scratch / "model"
     tagger = Tagger.train(path)  # Not timed: it also loads the compiled code.
     tagger.save(model, force=True)
-    training = timed(partial(Tagger.train, path))[1]
+    training = timing.stopwatch(partial(Tagger.train, path)).seconds
     glossing = glossing_seconds(model, written(scratch, "rest", rest))
 
     peer, its_training = timed(partial(gloss_peers.crfsuite, interlinear.parse(start)))
-    its_glossing = median(timed(partial(peer, forms))[1] for _ in range(3))
+    its_glossing = timing.call(partial(peer, forms)).seconds
     return [
         f"{folder.name}, {sum(map(len, forms)):,} words",
         interlinear.accuracy(gold, answers(tagger, folder, scratch), "gloss"),
@@ -153,7 +153,7 @@ def speed(corpora: Path, scratch: Path) -> None:
     report.publish("speed.md", "glossing", report.table(header, rows))
 
 
-def invented_text(words: int, morphemes: int, seed: int, *fields: str) -> str:
+def invented_text(words: int, morphemes: int, seed: int, glossed: bool = False) -> str:
     """Sentences of ten words, each a stem and suffixes. New words never stop coming."""
     lexicon, rng = random.Random(0), random.Random(seed)
 
@@ -168,7 +168,7 @@ def invented_text(words: int, morphemes: int, seed: int, *fields: str) -> str:
     for number in range(words):
         stem = stems[int(len(stems) ** rng.random()) - 1]
         forms, glosses = zip(stem, *map(rng.choice, slots), strict=True)
-        misc = f"MSeg={'-'.join(forms)}|MGloss={'-'.join(glosses)}" if fields else "_"
+        misc = f"MSeg={'-'.join(forms)}|MGloss={'-'.join(glosses)}" if glossed else "_"
         ending = "\n" if number % 10 == 9 else ""
         lines.append("\t".join([str(number % 10 + 1), "".join(forms), *"_" * 7, misc]) + ending)
     return "\n".join(lines) + "\n"
@@ -178,7 +178,7 @@ def scaling(_: Path, scratch: Path) -> None:
     rows, model = [], scratch / "model"
     jobs = {3: (10_000, 100_000, 1_000_000), 5: (10_000,), 10: (10_000,), 15: (10_000,)}
     for morphemes, sizes in jobs.items():
-        path = written(scratch, "train", invented_text(TIMED_WORDS, morphemes, 0, *ANALYSIS))
+        path = written(scratch, "train", invented_text(TIMED_WORDS, morphemes, 0, glossed=True))
         tagger, training = timed(partial(Tagger.train, path))
         tagger.save(model, force=True)
         for size in sizes:

@@ -91,6 +91,11 @@ def folded(spelling: Spelling, text: str) -> str:
     return unicodedata.normalize("NFD", spelling.normal(text).lower())
 
 
+def as_form(folded_text: str) -> str:
+    """The letters by which a morpheme is known. Folding makes plain hyphens of some others."""
+    return folded_text.translate(NO_JOINTS) or "_"
+
+
 def comparable(cell: str) -> str:
     """For scoring: folded, with plain hyphens, and none at its ends."""
     return folded(STANDARD, cell.replace(INNER_HYPHEN, "-")).strip(JOINTS + " ")

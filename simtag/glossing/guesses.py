@@ -16,6 +16,7 @@ from simtag.glossing.cells import (
     NO_JOINTS,
     Analysis,
     WordCells,
+    as_form,
     folded,
     is_whole,
     parse,
@@ -45,11 +46,12 @@ def _cells(analysis: Analysis, stems: list[bool]) -> tuple[str, str, str]:
 def _with_given(guess: Guess, given: WordCells) -> Guess:
     """What a person wrote stays. Only its gaps are filled."""
     _, morphemes, gloss = given
-    analysis = guess.analysis
     forms, glosses, stems = guess.cells
     parts = split(gloss)[0]
-    unaligned = set(parts) - {NO_GLOSS} and len(parts) != len(analysis.forms)
-    if is_whole(gloss) or unaligned:
+    own = [(place, part) for place, part in enumerate(parts) if is_whole(part)]
+    guessed = guess.analysis.glosses
+    disagrees = own and (len(parts) != len(guessed) or any(guessed[i] != x for i, x in own))
+    if is_whole(gloss) or disagrees:
         cells = morphemes or "_", gloss, stems if morphemes else "_"
         return guess._replace(cells=cells, is_given=is_whole(gloss))
     return guess._replace(cells=(morphemes or forms, glosses, stems))
@@ -124,7 +126,7 @@ class GuessWriter:
         )
         letters = unicodedata.normalize("NFD", word).translate(NO_JOINTS)
         if len(letters) != sum(lengths):  # Folding dropped or added some, so its letters must do.
-            letters = folded(self._spelling, word).translate(NO_JOINTS) or "_"
+            letters = as_form(folded(self._spelling, word))
         shapes = [letters[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
         return [unicodedata.normalize(normal_form, x if capital else x.lower()) for x in shapes]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.formats.columns import NO_GLOSS
-from simtag.glossing.cells import JOINTS, all_folded
+from simtag.glossing.cells import JOINTS, all_folded, as_form
 from simtag.glossing.letters import Letters
 from simtag.glossing.translations import Glossary
 from simtag.learning import groups
@@ -88,7 +88,8 @@ class Inventory:
     @cached_property
     def form_hashes(self) -> Array:
         """This and the next three have a last value for NEW."""
-        return Letters.of([*all_folded(self.spelling, self.forms.tolist()), ""]).hashes()
+        forms = map(as_form, all_folded(self.spelling, self.forms.tolist()))
+        return Letters.of([*forms, ""]).hashes()
 
     @cached_property
     def gloss_hashes(self) -> Array:

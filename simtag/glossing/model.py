@@ -162,7 +162,7 @@ class Glosser:
         found = Readings(self._precedents.grammar, self.cues, shortlist, text)
         shares = np.exp(self.rankers.sentence.log_shares(found.questions()))
         names = deciding.named(found, shares, self.rankers.name, self._writer)
-        analysed = np.array([cells.parse(*own) is not None for own in written])
+        analysed = np.array([bool(morphemes or gloss) for _, morphemes, gloss in written])
         analysed |= self.inventory.by_word[0].find(shortlist.hashes) >= 0
         glossed = self.sorts[text.sorts] | analysed[text.words]
         ranks = np.arange(len(shares)) - found.offsets[found.tokens]

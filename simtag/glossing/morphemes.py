@@ -27,7 +27,7 @@ class Gathered:
 
     def add(self, analysis: Analysis, uses: float) -> tuple[Key, ...]:
         written = list(zip(analysis.forms, analysis.glosses, strict=True))
-        keys = tuple((self.fold(form), self.fold(gloss)) for form, gloss in written)
+        keys = tuple((cells.as_form(self.fold(form)), self.fold(gloss)) for form, gloss in written)
         for key, spelled in zip(keys, written, strict=True):
             self.spellings[key][spelled] += uses
         for (left, right), joint in zip(pairwise(keys), analysis.joints, strict=True):

@@ -64,7 +64,7 @@ class WordTypes(NamedTuple):
         forms = iter(cells.all_folded(spelling, [form for x in analyses for form in x.forms]))
         letters = Letters.of(
             [
-                "-".join(next(forms) or "_" for _ in analysis.forms) if analysis else key
+                "-".join(cells.as_form(next(forms)) for _ in analysis.forms) if analysis else key
                 for key, analysis in zip(keys, given, strict=True)
             ]
         )

@@ -9,11 +9,14 @@ import conllu
 import pytest
 import spacy
 from conftest import CORPORA, needs_shared
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from invented import Analysed, as_conllu, noun, sentences, verb
 
 import simtag
 from simtag import SimtagError, Tagger
 from simtag.glossing import model as glosser_module
+from simtag.glossing.cells import is_whole
 
 TEXT = sentences(150)
 EVERYTHING = ("morphemes", "gloss", "tag")
@@ -95,6 +98,8 @@ def test_with_keep_a_persons_analysis_stays_and_gaps_are_filled(cli, gloss_model
         Analysed("womika", "wo-mika", "???-look"),
         Analysed("mesaste", "", "on.the.goat"),
         Analysed("tiranu"),
+        Analysed("nifim", "", "???-MANY"),
+        Analysed("-", "", "dash"),
     ]
     path = write("a.conllu", as_conllu([(words, "")]))
     kept = misc(cli("tag", gloss_model, path, "--keep").out)
@@ -104,6 +109,8 @@ def test_with_keep_a_persons_analysis_stays_and_gaps_are_filled(cli, gloss_model
         ("wo-mika", "FUT-look"),
         (None, "on.the.goat"),
         ("ti-ranu", "PST-carry"),
+        (None, "???-MANY"),
+        (None, "dash"),
     ]
     assert misc(cli("tag", gloss_model, path).out)[0]["MGloss"] == "PST-see"
 
@@ -198,6 +205,26 @@ def test_odd_words_get_one_gloss_for_each_morpheme(glosser):
     for word in filter(lambda word: word.gloss, words):
         assert re.findall("[-=]", word.morphemes) == re.findall("[-=]", word.gloss)
     assert glosser.predict("") == []
+
+
+ODD_CELL = st.lists(st.sampled_from([*"abİß-=_.\u2010\u2011\u00ad\u0301", "???"]), max_size=5).map(
+    "".join
+)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.builds(Analysed, ODD_CELL.filter(bool), ODD_CELL, ODD_CELL), max_size=6))
+def test_any_cells_can_be_learned_and_stay_as_they_are(tmp_path_factory, words):
+    path = tmp_path_factory.mktemp("odd") / "a.conllu"
+    words = [verb("mika", "see"), *words]
+    path.write_text(as_conllu([(words, "a b see")] * 2), "utf-8")
+    Tagger.train(path).save(model := path.with_name("model"))
+    Tagger.load(model).tag_files(path, guessed := path.with_name("guessed.conllu"))
+    Tagger.load(model).tag_files(path, kept := path.with_name("kept.conllu"), keep=True)
+    assert "MGloss=PST-see" in guessed.read_text("utf-8")
+    for word, line in zip(words, kept.read_text("utf-8").split("\n")[1:], strict=False):
+        assert not is_whole(word.gloss) or f"MGloss={word.gloss}" in line
+        assert word.morphemes in ("", "_") or f"MSeg={word.morphemes}" in line
 
 
 def test_words_of_fifteen_morphemes(write):
