@@ -161,9 +161,10 @@ class Readings:
         contested = self._contested & self.text.lexical[self._slot_tokens]
         asking = self._slot_tokens[contested]
         found = 1 + translated[asking] + (matches[contested, ALIKE] > 0.5)
-        around = np.hstack([self._surroundings(), translations.windows()])
+        around = np.hstack([self._surroundings(), translations.windows(), translated[:, None]])
         glosses = self._slot_glosses[contested]
-        features = np.column_stack([crossed(glosses, around, asking), combine(glosses, found)])
+        features = crossed(glosses, around, asking)
+        features[:, -1] = combine(glosses, found)  # The one feature that differs by sense.
         lines = (np.cumsum(contested) - 1)[slots[contested[slots]]]
         offsets = offsets_of(contested[slots])[by_row]
         # The translation is believed before any training shows how far.

@@ -51,12 +51,28 @@ def pooled(values: Array, offsets: Array, keys: Array) -> Array:
 
 
 def sums(values: Array, offsets: Array) -> Array:
-    return np.bincount(owners(offsets), values, len(offsets) - 1)
+    return _reduced(_as_floats(values), offsets, False)
 
 
 def maxima(values: Array, offsets: Array) -> Array:
     """No group may be empty, here and below."""
-    return np.maximum.reduceat(values, offsets[:-1])
+    return _reduced(_as_floats(values), offsets, True)
+
+
+def _as_floats(values: Array) -> Array:
+    """So that a loop is compiled once."""
+    return np.ascontiguousarray(values, np.float64)
+
+
+@kernel
+def _reduced(values: Array, offsets: Array, largest: bool) -> Array:
+    results = np.empty(len(offsets) - 1)
+    for group in range(len(results)):
+        result = -np.inf if largest else 0.0
+        for row in range(offsets[group], offsets[group + 1]):
+            result = max(result, values[row]) if largest else result + values[row]
+        results[group] = result
+    return results
 
 
 def best(values: Array, offsets: Array) -> Array:
@@ -69,12 +85,12 @@ def log_shares(scores: Array, offsets: Array) -> Array:
     """The logarithm of a softmax within each group."""
     sizes = np.diff(offsets)
     behind = scores - np.repeat(maxima(scores, offsets), sizes)
-    return behind - np.repeat(np.log(np.add.reduceat(np.exp(behind), offsets[:-1])), sizes)
+    return behind - np.repeat(np.log(sums(np.exp(behind), offsets)), sizes)
 
 
 def order(values: Array, offsets: Array) -> Array:
     """The rows, with those of each group sorted from the largest value down."""
-    return _order(values.astype(np.float64, copy=False), offsets)
+    return _order(_as_floats(values), offsets)
 
 
 @kernel

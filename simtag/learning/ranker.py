@@ -92,7 +92,8 @@ class Questions(NamedTuple):
 
 def as_measures(*columns: Array) -> Array:
     """A row of measurements from each column, or block of columns."""
-    return np.concatenate([x if x.ndim == 2 else x[:, None] for x in columns], 1, dtype=np.float32)
+    # Columns are laid end to end, which is quicker than writing each across the rows.
+    return np.concatenate([np.atleast_2d(x.T) for x in columns], dtype=np.float32).T
 
 
 def hashed(*templates: tuple[Array, ...]) -> Array:
@@ -143,9 +144,9 @@ class Ranker:
         )
 
     def _forward(self, questions: Questions) -> tuple[Array, Array]:
-        sums = questions.measures @ self.inner + self.bias
-        hidden = np.maximum(sums[:, 1:], 0)
-        scores = questions.beliefs + sums[:, 0] + hidden @ self.outer
+        sums = self.inner.T @ questions.measures.T + self.bias[:, None]
+        hidden = np.maximum(sums[1:], 0).T
+        scores = questions.beliefs + sums[0] + hidden @ self.outer
         if questions.traits:
             features, lines, offsets = questions.traits
             totals = _totals(self.weights, features, ABSENT if features.itemsize == 8 else _NONE)
