@@ -108,5 +108,6 @@ def test_a_command_says_what_it_read(command, cli, gloss_model, write, caplog):
     words = sum(len(words) for words, _ in GOLD[:8])
     options = {"eval": [gloss_model, path], "check": [path], "curve": [path, "--sizes", 10]}
     said = f"a.conllu: read {words} words, {words - 8} with a gloss"
+    caplog.set_level("INFO", "simtag")
     cli(command, *options[command])
     assert caplog.text.count(said) == 1
