@@ -130,7 +130,7 @@ def crfsuite(train: Sentences) -> GlossSentences:
     def gloss(forms: list[str]) -> list[Glossed]:
         cuts = list(map(cut, forms))
         guessed = iter(labeller.tag(_morpheme_features(cuts)))
-        found = (map(named, shapes, islice(guessed, len(shapes))) for shapes in cuts)
+        found = (map(named, shapes, islice(guessed, len(shapes)), strict=True) for shapes in cuts)
         return [
             Glossed(form, *map("-".join, zip(*pairs, strict=True)))
             for form, pairs in zip(forms, found, strict=True)

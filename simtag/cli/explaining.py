@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing

@@ -226,7 +226,7 @@ def measure(
     total = lines * repeats * sum(len(some) for _, some in trial.plan(sizes, 0))
     each = ordered_map if len(trial.batch) < SIDE_BY_SIDE else map
     with notices_once(), one_blas_thread(), progress.bar("Training", "models", total) as advance:
-        for waiting in map(jobs, sources, sources.values()):
+        for waiting in map(jobs, sources, sources.values(), strict=True):
             # The first of each method makes what the others share, so it runs alone.
             for result in chain(map(call, islice(waiting, len(methods))), each(call, waiting)):
                 results[result.line][result.size].append(result)

@@ -182,7 +182,7 @@ def _of_glosses(pipeline: Pipeline, batch: Batch, answers: Answers) -> list[dict
         }
 
     offsets = guesses.offsets.tolist()
-    return list(map(explained, batch.words.tolist(), offsets, offsets[1:]))
+    return list(map(explained, batch.words.tolist(), offsets[:-1], offsets[1:], strict=True))
 
 
 @spelled_out

@@ -50,9 +50,9 @@ def interval(tally: Tally, further_variance: float = 0) -> list[float]:
 def bootstrap(gains: Array, sizes: Array, seed: int) -> list[float]:
     """The interval of a gain in percent, from resampling whole sentences."""
     # Sentences with the same gain and size are alike, which makes each draw quick.
-    kinds, counts = np.unique(np.column_stack([gains, sizes]), axis=0, return_counts=True)
+    distinct, counts = np.unique(np.column_stack([gains, sizes]), axis=0, return_counts=True)
     draws = np.random.default_rng(seed).multinomial(counts.sum(), counts / counts.sum(), RESAMPLES)
-    totals = draws @ kinds
+    totals = draws @ distinct
     return np.quantile(
         100 * totals[:, 0] / totals[:, 1], [(1 - LEVEL) / 2, (1 + LEVEL) / 2]
     ).tolist()

@@ -34,7 +34,7 @@ class Analysis(NamedTuple):
         """The forms or the glosses as one cell."""
         if "=" not in self.joints:
             return "-".join(parts)
-        return "".join(map(str.__add__, parts, [*self.joints, ""]))
+        return "".join(map(str.__add__, parts, [*self.joints, ""], strict=True))
 
 
 def split(cell: str) -> tuple[list[str], str]:

@@ -40,7 +40,7 @@ def named(readings: Readings, shares: Array, ranker: Ranker, writer: GuessWriter
     chances[rows] = own[best] * (readings.gaps[rows] == 1)
     hashes[rows] = offers.hashes[best] + offers.capitals[best]
     keys = (readings.text.translations.keys[word] for word in offers.words[best].tolist())
-    glosses = map(writer.gloss, keys, offers.capitals[best].tolist())
+    glosses = map(writer.gloss, keys, offers.capitals[best].tolist(), strict=True)
     return Named(dict(zip(rows.tolist(), glosses, strict=True)), hashes, chances)
 
 
@@ -77,7 +77,9 @@ def written_out(
     morphemes = tuple(shortlist.parts.morphemes.tolist())
     lengths = tuple(shortlist.parts.lengths.tolist())
     own = entries[firsts]
-    spans = map(slice, shortlist.by_entry[own].tolist(), shortlist.by_entry[own + 1].tolist())
+    spans = map(
+        slice, shortlist.by_entry[own].tolist(), shortlist.by_entry[own + 1].tolist(), strict=True
+    )
     facts = words[firsts], shortlist.entries.heads[own], rows[firsts], capitals[firsts]
     distinct = [
         writer.guess(

@@ -83,9 +83,13 @@ class Precedents:
         score = total(steps + written)
         size = (letters.ends - letters.starts)[words]
         searched = groups.log_shares(score, by_word).clip(-20)
-        word, same, *others = map(HashCounts.__getitem__, self._of_words, _word_keys(found))
+        word, same, *others = map(
+            HashCounts.__getitem__, self._of_words, _word_keys(found), strict=True
+        )
         beliefs = np.log((same + _SEARCH_WEIGHT * np.exp(searched)) / (word + _SEARCH_WEIGHT))
-        precedents = list(map(HashCounts.__getitem__, self._of_parts, _part_keys(found)))
+        precedents = list(
+            map(HashCounts.__getitem__, self._of_parts, _part_keys(found), strict=True)
+        )
         new = morphemes == NEW
         unseen = grammar.allomorph_words[allomorphs] == 0
         of_form = np.log((grammar.uses_of[morphemes] + 0.5) / (self._forms[found.forms] + 1))

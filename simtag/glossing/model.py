@@ -77,7 +77,7 @@ class Glosser:
             Inventory.from_state(state["inventory"], spelling),
             Families.from_state(state["families"]),
             Cues.from_state(state["cues"]),
-            Rankers(*map(Ranker.from_state, state["rankers"], _MEASURES)),
+            Rankers(*map(Ranker.from_state, state["rankers"], _MEASURES, strict=True)),
             state["language"],
             checked(state["sorts"], np.bool_, (len(SORTS),)),
         )

@@ -25,8 +25,8 @@ _EXTENSIONS = ("probability", "morphemes", "gloss", "gloss_probability")
 
 def _sentences(doc: Doc) -> list[list[Token]]:
     """Without spaCy's tokens of white space. Where none are marked, punctuation ends them."""
-    marked = doc.has_annotation("SENT_START")
-    starts = [x.is_sent_start for x in doc] if marked else Sentencizer().predict([doc])[0]
+    has_starts = doc.has_annotation("SENT_START")
+    starts = [x.is_sent_start for x in doc] if has_starts else Sentencizer().predict([doc])[0]
     sentences: list[list[Token]] = [[]]
     for token, start in zip(doc, starts, strict=True):
         if start:

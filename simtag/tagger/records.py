@@ -48,7 +48,7 @@ def _tag_figures(pipeline: Pipeline, prediction: Prediction) -> dict[str, Any]:
     figures = {"probability": shares[:, 0].tolist()}
     if shares.shape[1] > 1:
         rivals = pipeline.tag_objects[prediction.ranked[:, 1:]].tolist()
-        figures["alternatives"] = map(dict, map(zip, rivals, shares[:, 1:].tolist()))
+        figures["alternatives"] = map(dict, map(zip, rivals, shares[:, 1:].tolist(), strict=True))
     return figures
 
 
@@ -89,4 +89,5 @@ def records(
     if guesses:
         values |= _gloss_figures(guesses, alternatives)
     rows = zip(*(values.get(name, repeat(None)) for name in TaggedWord._fields), strict=False)
-    return list(map(tuple.__new__, repeat(TaggedWord), rows))  # Quicker than `_make`.
+    # Quicker than `TaggedWord._make`.
+    return list(map(tuple.__new__, repeat(TaggedWord), rows, strict=False))
