@@ -191,12 +191,18 @@ class Lemmatizer:
         """Edits work on the normal `forms`, whose letters the user may never have typed."""
 
         def respelled(lemma: str, form: str, word: str) -> str:
-            kept = sum(takewhile(bool, map(eq, lemma, form))) if len(form) == len(word) else 0
+            kept = (
+                sum(takewhile(bool, map(eq, lemma, form, strict=False)))
+                if len(form) == len(word)
+                else 0
+            )
             return word[:kept] + lemma[kept:].translate(self._usual_letters)
 
         if not self._usual_letters:
             return lemmas
-        return Strings.of(list(map(respelled, lemmas.tolist(), forms.tolist(), typed.tolist())))
+        return Strings.of(
+            list(map(respelled, lemmas.tolist(), forms.tolist(), typed.tolist(), strict=False))
+        )
 
     def _plausibility(
         self, lemmas: Array, forms: Array, owners: Array, tags: Array

@@ -56,7 +56,9 @@ def _gloss_figures(guesses: "TokenGuesses", alternatives: int) -> dict[str, Any]
     confidences = [*guesses.confidences.tolist(), None]
     figures = {"gloss_probability": [confidences[row] for row in guesses.rows(0).tolist()]}
     if alternatives:
-        analyses = map("{}/{}".format, *(guesses.cells[name].tolist() for name in GLOSSING))
+        analyses = map(
+            "{}/{}".format, *(guesses.cells[name].tolist() for name in GLOSSING), strict=False
+        )
         rows = list(zip(analyses, confidences, strict=True))
         spans = pairwise(guesses.offsets.tolist())
         others = [dict(rows[first + 1 : end][:alternatives]) for first, end in spans]
