@@ -34,7 +34,7 @@ class Analysis(NamedTuple):
         """The forms or the glosses as one cell."""
         if "=" not in self.joints:
             return "-".join(parts)
-        return "".join(map(str.__add__, parts, [*self.joints, ""]))
+        return "".join(map(str.__add__, parts, [*self.joints, ""], strict=True))
 
 
 def split(cell: str) -> tuple[list[str], str]:
@@ -89,6 +89,11 @@ def distinct(
 def folded(spelling: Spelling, text: str) -> str:
     """As texts are compared: in small letters, with each mark apart from its letter."""
     return unicodedata.normalize("NFD", spelling.normal(text).lower())
+
+
+def as_form(folded_text: str) -> str:
+    """The letters by which a morpheme is known. Folding makes plain hyphens of some others."""
+    return folded_text.translate(NO_JOINTS) or "_"
 
 
 def comparable(cell: str) -> str:
