@@ -233,7 +233,7 @@ class Tagger:
         def annotate(batch: Batch, keep: bool) -> Columns:
             return pipeline.annotate(batch, request._replace(keep=keep))
 
-        with one_blas_thread():  # Only this thread may be allowed to set the limit.
+        with one_blas_thread():
             return Stream(annotate, reading, writing, to, force).run(files, output)
 
     def export_lexicon(self, path: PathLike | None, *, force: bool = False) -> None:

@@ -85,6 +85,14 @@ def test_the_exported_lexicon_has_the_morphemes(glosser, tmp_path):
     assert {"-im\tPL", "ti-\tPST", "=ko\tNEG", "mika\tsee"} <= set(path.read_text().split("\n"))
 
 
+def test_a_table_of_glosses_serves_as_a_dictionary(glosser, write, tmp_path):
+    listed = write("list.tsv", "word\ttag\tgloss\nfonu\t\tchase\nvorud\tNOUN\tladder\n")
+    tagger = Tagger.train(write("a.conllu", as_conllu(TEXT[:60], EVERYTHING)), lexicon=listed)
+    assert analyses(tagger, "vorudim tifonu") == ["vorud-im/ladder-PL", "ti-fonu/PST-chase"]
+    glosser.export_lexicon(path := tmp_path / "lexicon.tsv")
+    assert analyses(Tagger.train(lexicon=path), "timikako") == ["ti-mika=ko/PST-see=NEG"]
+
+
 def test_a_dictionary_alone_is_enough(write):
     entries = {"ti-": "PST", "=ko": "NEG", "mika": "see"}
     listed = write("words.dic", "".join(f"\\lx {k}\n\\ge {x}\n\n" for k, x in entries.items()))

@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
+lazy from threadpoolctl import OpenBLASController, ThreadpoolController
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -37,6 +39,7 @@ def one_blas_thread() -> Iterator[None]:
     """Our products are small and our own threads make several at once, so more would only spin.
 
     The setting is the whole process's: the first thread in sets it, and the last out restores it.
+    threadpoolctl ignores all threads but the one that last set it, until that one lets go.
     """
     global _blas_users, _blas_limit
     if blas_is_single:
@@ -45,6 +48,7 @@ def one_blas_thread() -> Iterator[None]:
     with _blas_lock:
         if not _blas_users:
             _blas_limit = _blas_controller().limit(limits=1, user_api="blas")
+            OpenBLASController.clear_controlling_thread()
         _blas_users += 1
     try:
         yield
@@ -53,12 +57,11 @@ def one_blas_thread() -> Iterator[None]:
             _blas_users -= 1
             if not _blas_users:
                 _blas_limit.restore_original_limits()
+                OpenBLASController.clear_controlling_thread()
 
 
 @cache
 def _blas_controller() -> Any:
-    from threadpoolctl import ThreadpoolController
-
     return ThreadpoolController()
 
 

@@ -37,7 +37,8 @@ def read_tagset(path: PathLike, reading: Reading) -> dict[str, str]:
 def entries(source: Source, reading: Reading) -> Batch:
     parts, mapped = [], tag_map(reading)
     for table in tables_in(source, reading):
-        require_tags(table)
+        if _gloss_column(table) is None:
+            require_tags(table)
         columns = _tag_columns(table, bool(reading.columns))
         for block in table.blocks(source, whole=True):
             parts.append(
@@ -46,6 +47,11 @@ def entries(source: Source, reading: Reading) -> Batch:
     if not any(map(len, parts)):
         raise SimtagError("holds no words with tags; check the file", file=source.name)
     return Batch.chain(parts)
+
+
+def _gloss_column(table: Table) -> int | None:
+    headed = columns_by_role([*table.roles.headings]).get(GLOSS, [None])
+    return table.roles.columns.get(GLOSS, headed[0])
 
 
 def _tag_columns(table: Table, chosen: bool) -> list[int]:
@@ -91,13 +97,17 @@ def _parse(
     filled = np.concatenate([rows[:0], *found])[~cells.blank()]
     order = np.argsort(filled, kind="stable")
     owners, tags = _split(cells[~cells.blank()][order], mapped)
-    if untagged := len(rows) - len(np.unique(filled)):
-        log.info("%s: passed over %s words that have no tag.", table.name, f"{untagged:,}")
-    rows = filled[order][owners]
+    untagged, rows = np.setdiff1d(rows, filled), filled[order][owners]
+    if (gloss := _gloss_column(table)) is not None:  # A gloss is enough for an entry.
+        glossed = ~grid.cells(untagged, gloss).stripped().blank()
+        rows, untagged = np.append(rows, untagged[glossed]), untagged[~glossed]
+        tags = Strings.chain([tags, Strings.repeat("_", int(glossed.sum()))])
+    if len(untagged):
+        log.info("%s: passed over %s words that have no tag.", table.name, f"{len(untagged):,}")
     columns = {k: grid.cells(rows, roles[k]).stripped() for k in MORPHOLOGY if k in roles}
     columns = {k: v for k, v in columns.items() if roles[k] not in tag_columns} | {"tag": tags}
-    for column in columns_by_role([*table.roles.headings]).get(GLOSS, [])[:1]:
-        columns[GLOSS] = grid.cells(rows, roles.get(GLOSS, column)).stripped()
+    if gloss is not None:
+        columns[GLOSS] = grid.cells(rows, gloss).stripped()
     words = grid.cells(rows, roles["word"]).stripped()
     lines = rows + grid.first_line
     return Batch(words, np.arange(len(words) + 1), columns, names=[table.name], lines=lines)

@@ -336,7 +336,7 @@ def test_word_lists(name, expected):
         ("a.tsv", "can\tN V\nthe\tD\n"),
         ("a.tsv", "can\tN\tV\nthe\tD\n"),
         ("a.tsv", "can\tN; V\t17\nthe\tD\t900\n"),
-        ("a.csv", 'My words\nGloss;Headword;Class\ntin;can;"N\nV"\n;;\nwhat;wot;\nthat;the;D\n'),
+        ("a.csv", 'My words\nGloss;Headword;Class\ntin;can;"N\nV"\n;;\n;wot;\nthat;the;D\n'),
     ],
 )
 def test_word_lists_as_people_type_them(write, name, content):
