@@ -19,18 +19,29 @@ ANNOTATION = {name: USUAL.index(name) for name in ("lemma", "upos", "xpos", "fea
 MISC_GLOSSING = {MORPHEMES: "MSeg=", GLOSS: "MGloss="}
 NO_LANGUAGE = "und"  # The code for one that is not known.
 NO_SPACE = "SpaceAfter=No"
+# Names the column that Guess= is about, where the other holds a person's tag of the same name.
+GUESS_IN = "GuessIn="
 # Before a key of metadata that would mean something else in a comment.
 META = "meta::"
 
 _ADDED = {name: f"{name.title().replace('_', '')}=" for name in (*EXTRAS, GUESS)}
 IN_MISC = MISC_GLOSSING | _ADDED
-_OURS = re.compile(r"(Gloss)?(Confidence=[01]\.\d+|Alternatives=.*:[01]\.\d+)|Unknown=Yes|Guess=.+")
+_OURS = re.compile(
+    r"(Gloss)?(Confidence=[01]\.\d+|Alternatives=.*:[01]\.\d+)|Unknown=Yes|Guess(In)?=.+"
+)
 SPACING = whole_strings(["_", NO_SPACE])
 
 
 def in_misc(value: str) -> str:
     """A bar would end the item."""
     return "_".join(value.replace("|", "/").split())
+
+
+def misc_item(misc: Strings, key: str) -> Strings:
+    """What follows `key` in each cell of MISC, or `_`."""
+    return misc.map(
+        lambda cell: f"|{cell}".partition(f"|{key}")[2].partition("|")[0].strip() or "_"
+    )
 
 
 @lru_cache(maxsize=1 << 16)

@@ -11,12 +11,14 @@ from simtag.formats.lines import journal
 from simtag.formats.lines.breaks import or_any_line, paragraphs, sentence_offsets
 from simtag.formats.lines.conllu.cells import (
     ANNOTATION,
+    GUESS_IN,
     META,
     MISC_GLOSSING,
     NO_LANGUAGE,
     NO_SPACE,
     USUAL,
     in_misc,
+    misc_item,
 )
 from simtag.formats.lines.conllu.copying import ConlluCopy, field
 from simtag.formats.lines.grid import Grid
@@ -134,7 +136,9 @@ def parse(name: str, block: Block, reading: Reading, fields: tuple[str, ...] = U
     several = sizes > 1
     columns = {key: cells(rows, name=key).stripped() for key in ANNOTATION}
     columns |= {
-        name: _items(misc, key) for name, key in MISC_GLOSSING.items() if key.encode() in grid.text
+        name: misc_item(misc, key)
+        for name, key in MISC_GLOSSING.items()
+        if key.encode() in grid.text
     }
     if b"text_" in grid.text:
         columns |= _translations(lines, line_types, rows, offsets)
@@ -165,13 +169,6 @@ def _unread(heads: Strings, misc: Strings, fields: tuple[str, ...]) -> list[str]
     return [name for name, there in found.items() if there]
 
 
-def _items(misc: Strings, key: str) -> Strings:
-    """What follows `key` in each cell of MISC, or `_`."""
-    return misc.map(
-        lambda cell: f"|{cell}".partition(f"|{key}")[2].partition("|")[0].strip() or "_"
-    )
-
-
 def _translations(lines: Strings, line_types: Array, rows: Array, offsets: Array) -> Columns:
     comments = np.flatnonzero(line_types == COMMENT)
     comments = comments[lines[comments].contains("text_")]
@@ -190,9 +187,10 @@ def _translations(lines: Strings, line_types: Array, rows: Array, offsets: Array
 def _without_guesses(columns: Columns, misc: Strings) -> Columns:
     """A tag that still equals its Guess= in MISC is no person's label."""
     guessed = np.flatnonzero(misc.contains("Guess="))
-    for name in ("upos", "xpos") if len(guessed) else ():
-        guesses = _items(misc[guessed], "Guess=")
+    for name, other in [("upos", "XPOS"), ("xpos", "UPOS")] if len(guessed) else ():
+        guesses = misc_item(misc[guessed], "Guess=")
         same = guessed[columns[name][guessed].map(in_misc).hashes() == guesses.hashes()]
+        same = same[~misc[same].contains(GUESS_IN + other)]
         columns[name].ends[same] = columns[name].starts[same]
     return columns
 
