@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -12,6 +12,7 @@ import numpy as np
 from logdice.compiled import Array
 from simtag.formats import in_memory, inputs, summaries
 from simtag.formats.columns import CHOICES, GLOSS, GLOSSING, MORPHOLOGY, OR, Columns
+from simtag.formats.lines import journal
 from simtag.formats.reading import Purpose, Reading
 from simtag.formats.tables.tagmap import tag_map
 from simtag.formats.tagset import UPOS, unify
@@ -107,8 +108,13 @@ def _chosen_tags(batch: Batch, wanted: str | None) -> tuple[Strings, Columns]:
     return tags.replaced(named, batch.column("tag")[named]), columns
 
 
-def with_tags(batch: Batch, wanted: str | None = None) -> Batch:
-    """The batch with its tags, in one spelling each, in the column "tag"."""
+def _named_on_page(batch: Batch) -> set[str]:
+    files = batch.names if "upos" in batch.columns else ()  # The page's labels are CoNLL-U.
+    return {tag for file in files for tag in journal.tags_named_for(file)}
+
+
+def with_tags(batch: Batch, wanted: str | None = None, exact: Collection[str] = ()) -> Batch:
+    """The batch with its tags, in one spelling each, in the column "tag". `exact` ones stay."""
     tags, columns = _chosen_tags(batch, wanted)
     distinct, numbers = tags.distinct()
     names = [STANDARD.normal(tag) or "_" for tag in distinct.tolist()]
@@ -117,7 +123,7 @@ def with_tags(batch: Batch, wanted: str | None = None) -> Batch:
         counts[name] += count
     del counts["_"]
     _check_tags(batch, counts)
-    unified = unify(counts)
+    unified = unify(counts, {*exact, *_named_on_page(batch)})
     columns["tag"] = Strings.of([unified.get(name, name) for name in names])[numbers]
     if CHOICES in columns:
         columns[CHOICES] = columns[CHOICES].map(
@@ -135,7 +141,8 @@ def without_strays(given: Batch, tagged: Batch) -> Batch:
     """
     tags = tagged.columns["tag"]
     distinct, numbers = tags.distinct()
-    foreign = np.array([tag not in UPOS and tag != "_" for tag in distinct.tolist()], bool)
+    meant = {"_", *UPOS, *_named_on_page(given)}
+    foreign = np.array([tag not in meant for tag in distinct.tolist()], bool)
     strays = np.flatnonzero(foreign[numbers])
     in_upos = given.column("upos")[strays].hashes() == tags[strays].hashes()
     labels = np.count_nonzero(~tags.blank())

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from simtag.system.errors import log
@@ -53,16 +53,27 @@ def is_usual(tag: str) -> bool:
     return bool(parts) and (parts[0] in _USUAL or (parts[-1] in _USUAL and "'" not in tag))
 
 
-def unify(counts: Counter[str]) -> dict[str, str]:
-    """The right spelling of each tag that was typed in another case, or mistyped."""
+def unspaced(tag: str) -> str:
+    """As CoNLL-U and Toolbox have it, where a tag cannot hold a space."""
+    return "_".join(tag.split())
+
+
+def unify(counts: Counter[str], exact: Collection[str] = ()) -> dict[str, str]:
+    """The right spelling of each tag that was typed in another case, or mistyped.
+
+    Those that the user has named as `exact` are no slips.
+    """
     unified, merged = _unify_case(counts), Counter[str]()
     for tag, count in counts.items():
         merged[unified.get(tag, tag)] += count
     slips = _slips(merged)
     unified = {tag: slips.get(x, x) for tag, x in unified.items()} | slips
+    named = set(map(unspaced, exact))
+    unified = {tag: x for tag, x in unified.items() if unspaced(tag) not in named}
     for tag, spelling in unified.items():
         log.warning("The tag %s is read as %s.", tag, spelling)
-    return unified
+    spaced = {unspaced(tag): unified.get(tag, tag) for tag in counts if " " in tag}
+    return unified | {tag: spaced[tag] for tag in counts if tag in spaced}
 
 
 def _slips(counts: Counter[str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from simtag.formats import inputs, registry
 from simtag.formats.corpus import tagset
 from simtag.formats.reading import Purpose, Reading
 from simtag.formats.tables.tagmap import tag_map
-from simtag.formats.tagset import is_universal
+from simtag.formats.tagset import is_universal, unspaced
 from simtag.system.errors import Option, log
 from simtag.system.files import expand
 from simtag.system.paths import Paths
@@ -38,8 +38,10 @@ def read_word_lists(paths: Paths, reading: Reading) -> Batch:
 def like_annotation(corpus: Batch, listed: Batch) -> Batch:
     """A list's tags in the annotation's case, and as fine as the annotation's."""
     known = set(tagset(corpus))
-    spellings = {tag.upper(): tag for tag in sorted(known)}
-    tags = listed.column("tag").map(lambda t: t if t in known else spellings.get(t.upper(), t))
+    spellings = {unspaced(tag).upper(): tag for tag in sorted(known)}
+    tags = listed.column("tag").map(
+        lambda tag: tag if tag in known else spellings.get(unspaced(tag).upper(), tag)
+    )
     listed = replace(listed, columns={**listed.columns, "tag": tags})
     listed = _refined(listed, known)
     _report_other_tagset(corpus, listed)

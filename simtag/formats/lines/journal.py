@@ -27,7 +27,12 @@ def side_folder(path: str) -> Path:
 
 
 def journal(path: str) -> Path:
-    return side_folder(path) / "pending.jsonl"
+    return side_folder(path) / "pending.jsonl"  # Every release has to find it under this name.
+
+
+def tags_named_for(path: str) -> list[str]:
+    """Those that --tags gave the page for this file. None of them is a slip for another."""
+    return next(records(side_folder(path) / "tags.jsonl"), {}).get("named", [])
 
 
 def records(path: Path) -> Iterator[Any]:
