@@ -193,8 +193,12 @@ def train(
     options: Options,
     needed: Strings | None = None,
     evidence: Evidence | None = None,
+    offered: Sequence[str] = (),
 ) -> Pipeline:
-    """Any one of the corpus, word lists and relatives is enough. Models can share `evidence`."""
+    """Any one of the corpus, word lists and relatives is enough. Models can share `evidence`.
+
+    Where tags are `offered`, none of them is corrected, and rules and relatives add no others.
+    """
     if not len(corpus) and not len(resources.listed) and not resources.related:
         raise SimtagError(
             "nothing to learn from; give an annotated file, ",
@@ -208,11 +212,12 @@ def train(
             f" does not apply to {options['method']}; drop it, or use ",
             Option("method", "crf"),
         )
-    corpus = annotation.without_strays(corpus, annotation.with_tags(corpus, options["tag_column"]))
+    tagged = annotation.with_tags(corpus, options["tag_column"], offered)
+    corpus = annotation.without_strays(corpus, tagged)
     listed = like_annotation(corpus, resources.entries)
     if options["basic_tokens"] and len(corpus):
         corpus = basic_tokens(corpus)
-    tags = all_tags(corpus, listed, resources)
+    tags = all_tags(corpus, listed, resources, offered)
     glossed = GLOSS not in options["skip"] and _has_glosses(corpus, resources, tags)
     if not tags and not glossed:
         raise annotation.no_tags(corpus if len(corpus) else resources.listed)
@@ -238,7 +243,7 @@ def train(
     evidence = evidence or _evidence(corpus, resources, options)
     model = morphology = glosser = gloss_tags = None
     if tags:
-        training, listed = arrange(corpus, listed, resources, evidence, options)
+        training, listed = arrange(corpus, listed, resources, evidence, options, offered)
         if training.teachers:
             about["related"] = trusts(training, say=needed is None)
         model, morphology = learn(replace(training, needed=needed), listed)
