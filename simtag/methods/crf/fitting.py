@@ -112,7 +112,7 @@ def _ruled_out(training: Training, slots: Array, ids: Array, offsets: Array) -> 
     if limits:
         mask = limits.forbidden(limits.rows(slots), ids, offsets)
     cells = training.corpus.column(CHOICES)
-    ambiguous = np.flatnonzero(~cells.blank())
+    ambiguous = np.flatnonzero(~cells.blank() & (training.labels == UNTAGGED))
     kinds, numbers = cells[ambiguous].distinct()
     others = np.array([~np.isin(training.tags, kind.split(OR)) for kind in kinds.tolist()])
     if len(ambiguous):
