@@ -32,7 +32,8 @@ def journal(path: str) -> Path:
 
 def tags_named_for(path: str) -> list[str]:
     """Those that --tags gave the page for this file. None of them is a slip for another."""
-    return next(records(side_folder(path) / "tags.jsonl"), {}).get("named", [])
+    offer: dict[str, Any] = next(records(side_folder(path) / "tags.jsonl"), {})
+    return list(offer.get("named", ()))
 
 
 def records(path: Path) -> Iterator[Any]:
