@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simtag.formats.files import authorship, folders
+from simtag.formats.files import authorship, folders, sources
 from simtag.formats.format import Format
 from simtag.formats.lines import text
 from simtag.formats.reading import Jobs, Purpose, Reading
@@ -133,8 +133,11 @@ def jobs(paths: Paths, reading: Reading) -> Jobs:
 
 def read_whole(paths: Paths, reading: Reading) -> Batch:
     files = folders.gather(paths, reading)
+    batches, unpaired = list[Batch](), files
+    if reading.purpose is Purpose.ANNOTATION and len(files) > 1:
+        batches, unpaired = sources.with_their_labels(files, reading, read_whole)
     # Chaining each batch alone first lets go of the file's text.
-    batches = [Batch.chain([job()]) for job in jobs(files, reading)]
+    batches += [Batch.chain([job()]) for job in jobs(unpaired, reading)]
     if not any(map(len, batches)):
         raise SimtagError(
             "holds no words; check the file", file=", ".join(files[:3]) or "the input"

@@ -27,6 +27,7 @@ GUESSES = "guesses"  # On running text, and so nothing of a person's.
 GUESSES_IN_COPY = "guesses in a copy"  # Which may hold a person's other values.
 GUESSES_AND_LABELS = "guesses and labels"  # From --keep.
 CONVERTED = "converted"
+MARKED_GUESSES = "marked guesses"  # From the page, in CoNLL-U, whose reader passes over them.
 GUESSED = GUESSES, GUESSES_IN_COPY, GUESSES_AND_LABELS
 
 NOTES = ".simtag-outputs"
@@ -119,7 +120,7 @@ def note(fingerprint: Fingerprint, path: PathLike | None, output: Output) -> Non
             notes.write(line)
 
 
-def _fingerprint_of(path: PathLike, size: int | None = None) -> Fingerprint:
+def fingerprint_of(path: PathLike, size: int | None = None) -> Fingerprint:
     """Of the file unpacked, or of its first bytes."""
     with open_bytes(os.fspath(path)) as stream:
         chunks = iter(partial(stream.read, BLOCK_BYTES), b"")
@@ -128,7 +129,7 @@ def _fingerprint_of(path: PathLike, size: int | None = None) -> Fingerprint:
 
 def _opening_of(path: PathLike) -> str | None:
     with suppress(SimtagError):  # Whoever reads the file reports that.
-        return _fingerprint_of(path, 8 * _OPENING_BYTES).opening if os.path.isfile(path) else None
+        return fingerprint_of(path, 8 * _OPENING_BYTES).opening if os.path.isfile(path) else None
     return None
 
 
@@ -136,7 +137,7 @@ def output_in(path: PathLike) -> Output | None:
     """None unless the file is an output that nobody has changed."""
     if (opening := _opening_of(path)) and (noted := _noted(path, opening)):
         with suppress(SimtagError):
-            return noted.get(_fingerprint_of(path).whole)
+            return noted.get(fingerprint_of(path).whole)
     return None
 
 
@@ -148,7 +149,7 @@ def is_a_persons(fingerprint: Fingerprint, paths: Iterable[PathLike]) -> bool:
     """Whether one of these files has this very content, and is no model's work."""
     return any(
         _opening_of(path) == fingerprint.opening
-        and _fingerprint_of(path).whole == fingerprint.whole
+        and fingerprint_of(path).whole == fingerprint.whole
         and holds(path) not in GUESSED
         for path in paths
     )

@@ -13,11 +13,12 @@ from simtag.formats.lines import text
 from simtag.formats.reading import Purpose, Reading
 from simtag.system import replacing, walking
 from simtag.system.errors import SimtagError, log
-from simtag.system.paths import PathLike, Paths, extension, listed, shown
+from simtag.system.paths import PathLike, Paths, extension, listed, shown, split_name
 
 _OUTPUT, _UNTAGGED, _SAME_TEXT = "unchanged output of simtag", "no tags", "repeats a text"
 _WORD_LIST = "word list"
 _FIRST_CELL = re.compile(rb"\S+\t")
+_DOWNLOAD = re.compile(r"(.*)\.tagged ?(\(\d+\))?")  # Browsers number those of one name.
 _SHOWN_NAMES = 3
 
 
@@ -42,6 +43,7 @@ def _read_in(folder: str, reading: Reading, output: PathLike | None) -> list[str
     if len(outputs) < len(readable) or reading.purpose is Purpose.ANNOTATION:
         reasons |= dict.fromkeys(outputs, _OUTPUT)
     reasons |= {path: _OUTPUT for path in held if held[path] in ("plot", "export", "report")}
+    reasons |= dict.fromkeys(_downloads_beside_labels(readable, held), _OUTPUT)
     readable = [path for path in readable if not reasons[path]]
     derived = _derived(readable, held, reading)
     if 0 < len(derived) < len(readable):
@@ -106,10 +108,21 @@ def _by_content(path: str, reading: Reading) -> str:
 
 def _is_guesswork(path: str, held: str | None, reading: Reading) -> bool:
     """Where labels are wanted, a copy that marks its guesses still has those of its source."""
-    if held in (None, authorship.CONVERTED):
+    if held in (None, authorship.CONVERTED, authorship.MARKED_GUESSES):
         return False
     format = _format(path, reading) if reading.purpose is Purpose.ANNOTATION else None
     return not (format and format.edits_copy)
+
+
+def _downloads_beside_labels(files: list[str], held: dict[str, str | None]) -> list[str]:
+    """What the page gave, and nobody has changed, holds only an earlier state of its labels."""
+    marking = (authorship.MARKED_GUESSES, authorship.GUESSES_AND_LABELS)
+    names = ((x, _DOWNLOAD.fullmatch(split_name(x)[0])) for x in files if held[x] in marking)
+    return [
+        path
+        for path, name in names
+        if name and any(name[1] + ending in held for ending in (".conllu", ".labels.conllu"))
+    ]
 
 
 def _is_table_as_txt(path: str) -> bool:
