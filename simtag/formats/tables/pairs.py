@@ -18,6 +18,10 @@ _HEADING = re.compile(
     r"|meaning|description|definition|gloss|explanation|upos|xpos"
 )
 _TITLE_ROWS = 5
+_COMMENT = re.compile(rb"(?m)^[ \t]*#(?![\t,;]|\r?$).*")  # A `#` in a cell of its own is a tag.
+_BARE_HASH = re.compile(rb"(?m)^[ \t]*#\r?$")
+# As people list tags in an editor: `ADJ: adjective`, `- ADJ = adjective`, `ADJ  # adjective`.
+_EXPLAINED = re.compile(r"(\w\S*(?: \w\S*){0,2}?)(?::| +[-–—=:#])(?: +(.*))?")
 
 
 class Pair(NamedTuple):
@@ -33,6 +37,7 @@ def read_pairs(path: PathLike, reading: Reading, spaces_in_first: bool) -> list[
     """
     source = reading.open(os.fspath(path))
     rows = _rows(source, spaces_in_first)
+    rows = rows if spaces_in_first else list(map(_without_colon, rows))
     width = max(map(len, rows), default=0)
     used = [i for i in range(width) if any(i < len(row) and row[i] for row in rows)]
     first, second = [*used, width, width][:2]
@@ -60,6 +65,7 @@ def _rows(source: Source, spaces_in_first: bool) -> list[list[str]]:
     if workbook.is_workbook(source):
         return _cells(b"".join(sheet.text for sheet in workbook.read(source)[:1]))
     data = b"".join(block.data for block in source.blocks(len))
+    data = data if spaces_in_first else _without_comments(data)
     spreadsheet = extension(source.path) == ".csv"
     style = dialect.sniff(data.decode(), spreadsheet)
     rows = _cells(b"".join(style.to_tabs(source.name, [data], spreadsheet)))
@@ -69,9 +75,26 @@ def _rows(source: Source, spaces_in_first: bool) -> list[list[str]]:
     if not spreadsheet and (
         style.separator == " " or (b"\t" not in data and (in_meaning or style == TABS))
     ):
-        split = str.rsplit if spaces_in_first else str.split
-        return [split(line.strip(), maxsplit=1) for line in data.decode().split("\n")]
+        lines = map(str.strip, data.decode().split("\n"))
+        return [x.rsplit(maxsplit=1) if spaces_in_first else _tag_and_meaning(x) for x in lines]
     return rows
+
+
+def _without_comments(data: bytes) -> bytes:
+    """The lines keep their numbers."""
+    data, comments = _COMMENT.subn(b"", data)
+    return _BARE_HASH.sub(b"", data) if comments else data
+
+
+def _tag_and_meaning(line: str) -> list[str]:
+    line = re.sub(r"^[-*•] +(?=\w+\S* )", "", line)
+    found = _EXPLAINED.fullmatch(line)
+    return [found[1], found[2] or ""] if found else line.split(maxsplit=1)
+
+
+def _without_colon(row: list[str]) -> list[str]:
+    """Some tagsets have the tags `:` and `$:`."""
+    return [re.sub(r"(?<=\w):$", "", cell) for cell in row[:1]] + row[1:]
 
 
 def _cells(text: bytes) -> list[list[str]]:
