@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, NotRequired, TypedDict, Unpack
+from typing import Any, NamedTuple, NotRequired, Unpack
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.annotation.choosing import Chooser
+from simtag.annotation.glosses import Glosses, WordAnalysis
 from simtag.annotation.options import SuggestingOptions
 from simtag.formats import corpus, inputs
 from simtag.formats.columns import PLACE
@@ -25,7 +26,7 @@ from simtag.text.tokenizer import Tokenizer
 CONTEXT_WORDS = 12
 
 
-class Suggestion(TypedDict):
+class Suggestion(WordAnalysis):
     """A word to annotate. Sentences, and the words of each, are numbered from 1."""
 
     sentence: int
@@ -34,6 +35,7 @@ class Suggestion(TypedDict):
     guess: str | None
     before: str
     after: str
+    translation: NotRequired[str | None]  # Of the sentence, if the file has any.
     place: NotRequired[str]  # In the user's own tool: the record, or the speaker and the time.
     tag: NotRequired[str]  # In a sheet of whole sentences, of a word that has one already.
 
@@ -101,7 +103,7 @@ def choose(
     else:
         positions = chooser.words(n, free, opinion)
     guesses = opinion.guesses if opinion else chooser.settled(tags)
-    rows = []
+    rows, glosses = [], Glosses(text)
     for position, sentence in zip(
         positions.tolist(), text.sentence_of(positions).tolist(), strict=True
     ):
@@ -113,7 +115,10 @@ def choose(
             guess=guess if untagged[position] and (guess := guesses.at(position)) != "_" else None,
             before=before,
             after=after,
+            **glosses.of_word(position),
         )
+        if glosses.is_translated:
+            row["translation"] = " | ".join(glosses.translations(sentence)) or None
         if place := place_of(text, position):
             row["place"] = place
         if not untagged[position]:

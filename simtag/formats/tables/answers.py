@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from simtag.formats.columns import GLOSSING, TRANSLATION, Columns
 from simtag.formats.tables.table import Table, WordRows
 from simtag.text.batch import Batch
 from simtag.text.strings import Strings, offsets_of
@@ -35,6 +36,12 @@ def _as_written(found: WordRows, roles: list[str]) -> list[list[str]]:
     return values
 
 
+def _answers(batch: Batch, table: Table) -> Columns:
+    """Less the morphemes, glosses and translations, which a sheet has only to be looked at."""
+    shown = (*GLOSSING, TRANSLATION) if "guess" in table.roles.columns else ()
+    return {name: cells for name, cells in batch.columns.items() if not name.startswith(shown)}
+
+
 def in_context(batch: Batch, found: WordRows) -> tuple[Batch, WordRows]:
     """Each row is a sentence, in which one word may have a tag."""
     cells = _as_written(found, ["before", "word", "after"])
@@ -42,12 +49,13 @@ def in_context(batch: Batch, found: WordRows) -> tuple[Batch, WordRows]:
     whole = Batch.of([[*before, word, *after] for before, word, after in rows])
     chosen = whole.offsets[:-1] + np.array([len(before) for before, _, _ in rows], np.int64)
     blank = Strings.repeat("_", len(whole))
+    answers = _answers(batch, found.table)
     assert batch.lines is not None
     return replace(
         batch,
         words=whole.words,
         offsets=whole.offsets,
-        columns={name: blank.replaced(chosen, cells) for name, cells in batch.columns.items()},
+        columns={name: blank.replaced(chosen, cells) for name, cells in answers.items()},
         lines=np.repeat(batch.lines, whole.sizes),
     ), found._replace(positions=chosen)
 
@@ -77,7 +85,8 @@ def in_sentences(batch: Batch, found: WordRows) -> tuple[Batch, WordRows]:
         grid.cells(rows, table.roles.columns[role]).stripped().tolist()
         for role in ("sentence", "id")
     )
-    batch = replace(batch, words=Strings.of([word for [word] in _as_written(found, ["word"])]))
+    words = Strings.of([word for [word] in _as_written(found, ["word"])])
+    batch = replace(batch, words=words, columns=_answers(batch, table))
     places = list(zip(labels, map(_number, ids), strict=True))
     if not all(label and number >= 0 for label, number in places):  # The user has added rows.
         _require(

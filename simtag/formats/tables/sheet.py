@@ -13,12 +13,19 @@ from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike, extension
 from simtag.system.replacing import write_atomically
 
+# After the column to fill in, where the text has them.
+_FURTHER = ("choices", "morphemes", "gloss", "translation", "place")
+
 
 def refuse_existing_sheet(path: PathLike) -> None:
     if os.path.isfile(path):
         raise SimtagError("exists already, and may hold your tags; choose a new name", file=path)
     if path != "-" and extension(path) not in ENDINGS:
         raise SimtagError("name the sheet .xlsx, .csv or .tsv", file=path)
+
+
+def _cell(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else str(value or "")
 
 
 def write_sheet(
@@ -31,11 +38,9 @@ def write_sheet(
     items, ending = list(suggestions), extension(path)
     shown = ["form"] if sentences else ["before", "form", "after"]
     keys = ["sentence", "word", *shown, "guess", "tag"]
+    keys += [key for key in _FURTHER if any(key in item for item in items)]
     header = [{"word": "id", "form": "word"}.get(key, key) for key in keys]
-    rows = [[str(item.get(key) or "") for key in keys] for item in items]
-    if any(item.get("place") for item in items):
-        header.append("place")
-        rows = [[*row, item.get("place") or ""] for row, item in zip(rows, items, strict=True)]
+    rows = [[_cell(item.get(key)) for key in keys] for item in items]
     # A copy that no spreadsheet changes, from which 7 is read as 007 again.
     exact = [exact_copy([item[key] for key in shown]) for item in items]
     if any(exact):
