@@ -10,7 +10,7 @@ from logdice.compiled import Array
 from logdice.parallel import one_blas_thread
 from simtag.annotation.covering import POOL, Types
 from simtag.features.rules import CLASSES, classes_of, universal_tags
-from simtag.formats.columns import CHOICES
+from simtag.formats.columns import CHOICES, within_choices
 from simtag.formats.wordlist import like_annotation
 from simtag.methods.interface import Training
 from simtag.methods.model import Model, Prediction
@@ -108,7 +108,8 @@ class Chooser:
         known = training.prepare(
             corpus, listed, names, self._evidence, self._options, self._offered
         )
-        return Strings.of([*known.tags, "_"])[self._only_tags(known)]
+        competing = ~self.text.column(CHOICES).blank()  # A person has to choose between those.
+        return Strings.of([*known.tags, "_"])[np.where(competing, -1, self._only_tags(known))]
 
     def _only_tags(self, known: Training) -> Array:
         only = known.rules.describe(self._slots)[self._ids]
@@ -144,6 +145,7 @@ class Chooser:
                 guesses = finer.annotate(text, prediction.tags, ())[0][FINE]
         settled = self.settled(tags, others)
         guesses = guesses.replaced(~settled.blank(), settled[~settled.blank()])
+        guesses = within_choices(text, {"tag": guesses})["tag"]
         trusts = training.trusts(known, say=not self._quiet)
         self._quiet = True
         informed = bool(trusts) or len(listed) + model.lexicon.tag_totals.sum() >= FIRST_MODEL

@@ -47,10 +47,8 @@ def annotate(
 
     def announce(address: Address) -> None:
         print(address.url, flush=True)
-        document = session.document
-        log.info("Open that address. Labels go to %s at once; stop with Ctrl-C.", document.path)
-        if document.notice:
-            log.warning("%s", document.notice)
+        path = session.document.path
+        log.info("Open that address. Labels go to %s at once; stop with Ctrl-C.", path)
         if browser and sys.stdout.isatty():  # Some browsers return only when they are closed.
             Thread(target=webbrowser.open, args=[address.door.as_uri()], daemon=True).start()
 

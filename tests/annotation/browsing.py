@@ -12,16 +12,25 @@ from werkzeug.serving import make_server
 
 import simtag
 from simtag.annotation.serving import server
-from simtag.annotation.serving.address import HOST, Address
+from simtag.annotation.serving.address import HOST
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 needs_chromium = pytest.mark.skipif(not CHROMIUM and not IN_CI, reason="needs Chromium")
-PATIENCE = 120_000
+PATIENCE = 12_000
 expect.set_options(timeout=PATIENCE)
 # On a busy machine, a slow answer must not pass for a suspended server.
 _PATIENT = "const wait = setTimeout; setTimeout = (f, ms) => wait(f, ms >= 4000 ? 1e6 : ms)"
-_PRESS = """keys => keys.forEach(key => document.activeElement.dispatchEvent(new KeyboardEvent(
-    "keydown", {bubbles: true, cancelable: true, ...(key.key ? key : {key})})))"""
+# A number among the keys lets that many milliseconds pass on the keyboard's clock.
+_PRESS = """keys => {
+    let time = performance.now();
+    for (const key of keys) {
+        if (typeof key === "number") { time += key; continue; }
+        const about = {bubbles: true, cancelable: true, ...(key.key ? key : {key})};
+        const event = new KeyboardEvent("keydown", about);
+        Object.defineProperty(event, "timeStamp", {value: time});
+        document.activeElement.dispatchEvent(event);
+    }
+}"""
 WORDS = " ".join(f"{a}{b}{c}" for a in "bdgklm" for b in "aeiou" for c in "nrst")
 
 
@@ -43,7 +52,7 @@ def labels(path, **options):
 def serving(path, tags=None, port=0, **options):
     """Yields the address."""
     session = server.open_session(str(path), None, tags, (), options)
-    address = Address(session.document.path, port)
+    address = server.listen(session, port)
     app = server.application(session, address.secret)
     with address.listener:
         web = make_server(HOST, 0, app, threaded=True, fd=address.listener.fileno())
@@ -71,6 +80,7 @@ def running(path, *options):
 class Tab:
     def __init__(self, page):
         self.page, self.status = page, page.locator("#status")
+        self._last_key = None
 
     def __getitem__(self, selector):
         return self.page.locator(selector)
@@ -78,6 +88,10 @@ class Tab:
     def settle(self):
         """Wait until all that was typed is done."""
         self.page.wait_for_selector("#actions[aria-busy=false]", state="attached")
+
+    def look(self):
+        """For so long that the next press is no double press."""
+        self.page.wait_for_timeout(400)
 
     def rush(self, *keys):
         """With no pause between the keys, however busy the machine is."""
@@ -88,7 +102,11 @@ class Tab:
         self.settle()
 
     def press(self, *keys):
+        """As a person does who looks at the page before each key."""
         for key in keys:
+            if key == self._last_key:
+                self.look()
+            self._last_key = key
             self.page.keyboard.press(key)
             self.settle()
 
@@ -98,6 +116,12 @@ class Tab:
 
     def choose(self, tag):
         self.click(f"#tags button:has(b:has(bdi:text-is('{tag}')))")
+
+    def download(self, button, folder):
+        with self.page.expect_download() as download:
+            self.page.click(button)
+        download.value.save_as(path := folder / download.value.suggested_filename)
+        return path
 
     @property
     def word(self):

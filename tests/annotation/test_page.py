@@ -75,8 +75,8 @@ def test_a_sentence_s_guesses_become_labels_only_when_confirmed(visit, write):
     expect(tab.status).to_contain_text(f"Undid {len(shown) - 1} labels")
     assert len(labels(path)) == len(before) + 1
     tab["#number"].fill("2")
-    tab.press("Enter", "PageUp")
-    expect(tab["#words bdi:not(.tag)"]).to_have_text([word for word, _ in read(path)[0]])
+    tab.click("#earlier")
+    expect(tab["#words .written"]).to_have_text([word for word, _ in read(path)[0]])
 
 
 def test_the_review_keeps_or_changes_what_check_finds(visit, write):
@@ -127,6 +127,9 @@ def test_the_mouse_alone_will_do(visit, write):
     expect(tab["#labels .form"]).to_have_text([word])
     tab.click("#labels .form")
     tab.choose("NOUN")
+    expect(tab["#labels"]).to_have_text("Nothing found.")
+    tab["#only"].select_option("NOUN")
+    tab.click("#labels .form")
     tab.click("#accept")
     tab.click("#words >> text=old")
     tab.choose("X")

@@ -103,6 +103,7 @@ def test_double_clicks_and_held_keys_act_once(visit, write):
     assert len(labels(path)) == 3
     for target, count in [("#accept", 4), ("#asked", 5), ("#undo", 4)]:
         tab[target].focus()
+        tab.look()
         for _ in range(4):
             tab.page.keyboard.down("Enter")
             tab.settle()

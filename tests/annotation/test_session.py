@@ -105,7 +105,7 @@ def test_training_sees_labels_that_a_large_file_has_yet_to_get(open_page, write,
     for position, tag, old in [(0, "NOUN", "_"), (1, "VERB", "_"), (0, "ADJ", "NOUN")]:
         page.label(position, tag, old)
     with monkeypatch.context() as killed:
-        killed.setattr(saving.LineFile, "_catch_up", lambda _: None)
+        killed.setattr(saving.LineFile, "catch_up", lambda _: None)
         page.session.close()
     with journal.journal(str(path)).open("a") as file:
         file.write('\n[[3, "torn')
@@ -139,8 +139,8 @@ def test_neither_a_second_tab_nor_an_editor_loses_a_label(open_page, write, tmp_
     saved = tmp_path / "a.conllu"
     assert "1\tone\t_\t_\tN\t" in saved.read_text()
     saved.write_text("# mine\n" + saved.read_text())
-    assert "changed by another program" in page.label(1, "V")["error"]
-    assert saved.read_text().startswith("# mine")
+    assert page.label(1, "V")["step"]
+    assert saved.read_text().startswith("# mine") and labels(saved) == [("one", "N"), ("two", "V")]
 
 
 def test_history_leaves_alone_what_was_edited_between_runs(open_page, write):
@@ -256,10 +256,12 @@ def test_tags_go_to_the_column_that_has_their_like(tags, upos, xpos, column):
 
 
 def assert_unmistakable(tags):
-    codes = shortcuts(tags)
-    for tag, (keys, _) in codes.items():
-        others = [code for other in tags if other != tag for code in codes[other] if code]
-        assert keys and not any(code.startswith(keys) for code in others)
+    codes = shortcuts(dict.fromkeys(tags, ""))
+    for tag, (keys, _, _) in codes.items():
+        others = [
+            x for other in tags if other != tag for x in codes[other].keys + codes[other].names
+        ]
+        assert keys[-1].isascii() and not any(code.startswith(tuple(keys)) for code in others)
 
 
 def test_no_shortcut_begins_another_or_another_tag_s_name():

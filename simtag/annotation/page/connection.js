@@ -1,18 +1,25 @@
 // Requests to the server. Each is sent until it is answered, so a restart loses nothing.
+import { remember, takeOver } from "./memory.js";
+
 const RETRY_MS = 500;
 const SILENCE_MS = 4000; // Longer than any answer takes on a busy computer.
-const GONE = "simtag annotate is not running. Run the same command again, and this page goes on by itself.";
+const GONE =
+  "simtag annotate is not running here. Run the same command again, and this page goes on by itself. " +
+  "If the command prints another address, open that one.";
 const SILENT = "simtag annotate does not answer. If it is suspended, let it go on.";
-const OTHER = "This address now serves another file. Start simtag annotate on this tab’s file again, or close the tab.";
+const OTHER =
+  "This address now serves another file, or has a new secret. " +
+  "Open the address that simtag annotate prints for this tab’s file.";
 
-export const events = new EventTarget(); // "progress", "trouble" and "stale"
+export const events = new EventTarget(); // "progress", "trouble", "stale" and "done"
 export const server = { edition: null, progress: {}, trouble: null };
 
 // A reload keeps the tab's name, but a duplicated tab must get one of its own.
-const tab = sessionStorage.getItem("tab") ?? crypto.randomUUID();
-sessionStorage.removeItem("tab");
+const earlierName = takeOver("tab");
+const tab = earlierName ?? crypto.randomUUID();
+export const isNewTab = !earlierName;
 addEventListener("pagehide", () => {
-  sessionStorage.setItem("tab", tab);
+  remember("tab", tab);
   post("leave", {}, { keepalive: true }).catch(() => {});
 });
 
@@ -53,11 +60,11 @@ async function answered(action, body, slow) {
   }
 }
 
-// The reply, or a file as a Blob. A `slow` request is one that trains a model.
+// The reply, or a download with its `content` and `name`. A `slow` request is one that trains a model.
 export async function ask(action, body = {}, { slow = false } = {}) {
   const { response, reply } = await answered(action, body, slow);
   if (reply instanceof Blob) {
-    if (response.ok) return reply;
+    if (response.ok) return { content: reply, ...JSON.parse(response.headers.get("X-Download")) };
     throw new Refusal(`simtag failed (${response.status}); its terminal says more`);
   }
   if (reply.stale) {

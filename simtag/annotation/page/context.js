@@ -1,5 +1,6 @@
 // A word among its neighbours, and its other uses.
 import { bdi, chip, counted, element } from "./dom.js";
+import { open, turnTo } from "./navigation.js";
 
 // The text before the word's token, the token, and the text after it, with a sign where it is cut.
 export function sides({ tokens, at, cut }, first = 0, end = tokens.length) {
@@ -9,26 +10,18 @@ export function sides({ tokens, at, cut }, first = 0, end = tokens.length) {
   return [before, token, after.trimEnd() + (cut[1] || end < tokens.length ? " …" : "")];
 }
 
+// One run of text, so that the browser orders words of either direction as it does in print.
 export function line(word) {
   const [before, token, after] = sides(word);
-  return element(
-    "span",
-    { class: "line", dir: word.direction, lang: "" },
-    // This side is cut at its far end: its box runs against the text.
-    element("span", { class: "before" }, element("span", { dir: word.direction }, before.replace(/ $/, "\u00a0"))),
-    element("mark", {}, token),
-    element("span", {}, after),
-  );
+  return element("span", { class: "line", dir: word.direction, lang: "" }, before, element("mark", {}, token), after);
 }
 
-export function openSentence(position) {
-  document.dispatchEvent(new CustomEvent("open-sentence", { detail: position }));
-}
+export const openSentence = (position) => turnTo("sentence", { position });
 
 function example(word) {
   const button = element("button", { title: `Open sentence ${word.sentence}` }, line(word));
   if (word.tag !== "_") button.prepend(chip(word.tag, "own"));
-  button.addEventListener("click", () => openSentence(word.position));
+  button.addEventListener("click", () => open("sentence", { position: word.position }));
   return button;
 }
 

@@ -1,16 +1,18 @@
 // Downloading the tagged text and the model.
 import { ask } from "./connection.js";
-import { $, bdi, complain, element, enable, say } from "./dom.js";
+import { $, bdi, complain, element, enable, say, write } from "./dom.js";
 
-const ENDINGS = { tagged_text: ".tagged.conllu", model: ".model" };
+const DOWNLOADS = ["tagged_source", "tagged_text", "model"];
+const FORMAT_NAMES = { elan: "ELAN", toolbox: "Toolbox", flextext: "FLEx", tei: "TEI" };
 
-async function download(what, name) {
+async function download(what) {
   enable($(what), false);
   say("Training on all your labels…");
   try {
-    const href = URL.createObjectURL(await ask(what, {}, { slow: true }));
-    element("a", { href, download: name }).click();
+    const { content, name, remark } = await ask(what, {}, { slow: true });
+    element("a", { href: URL.createObjectURL(content), download: name }).click();
     say("Your browser has saved ", bdi(name), " among its downloads");
+    if (what === "tagged_source") write($("remark"), remark);
   } catch (error) {
     complain(`Nothing to download: ${error.message}.`);
   }
@@ -19,11 +21,13 @@ async function download(what, name) {
 
 export const view = {
   name: "finish",
-  start({ file }) {
-    const stem = file.replace(/\.conllu(\.\w+)?$/i, "");
-    for (const [what, ending] of Object.entries(ENDINGS)) {
-      $(what).addEventListener("click", () => download(what, stem + ending));
-    }
+  start({ path, source, format }) {
+    $("kept-in").textContent = path;
+    $("source-stays").hidden = !source;
+    $("own-format").hidden = !format;
+    for (const node of document.querySelectorAll(".source-name")) node.textContent = source;
+    for (const node of document.querySelectorAll(".format-name")) node.textContent = FORMAT_NAMES[format] ?? format;
+    for (const what of DOWNLOADS) $(what).addEventListener("click", () => download(what));
   },
   open() {},
   target: () => null,

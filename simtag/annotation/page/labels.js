@@ -1,6 +1,5 @@
 // The labels given, newest first, and the words skipped.
 import { ask, server } from "./connection.js";
-import { openSentence } from "./context.js";
 import { $, chip, counted, element, write } from "./dom.js";
 import { change, enqueue } from "./queue.js";
 import { Rows } from "./rows.js";
@@ -12,12 +11,13 @@ let searched = null;
 
 const filter = () => ({ query: $("search").value, tag: $("only").value || null, rows: wanted });
 
-async function load() {
+// Unless it is loaded `afresh`, the rows that remain keep their order.
+async function load({ afresh = false } = {}) {
   const asked = filter();
   searched = JSON.stringify(asked);
   const { total, rows: words } = await ask("labels", asked);
   const skipped = asked.tag === "_";
-  rows.show(words, asked.query || asked.tag ? "Nothing found." : "No labels yet.");
+  rows.show(afresh ? words : rows.inPresentOrder(words), asked.query || asked.tag ? "Nothing found." : "No labels yet.");
   const advice = total ? ". Choose one, and then a tag." : "";
   write($("found"), counted(total, skipped ? "skipped word" : "label") + advice);
   $("more").hidden = words.length === total;
@@ -26,8 +26,8 @@ async function load() {
 
 function search() {
   wanted = AT_A_TIME;
-  rows.choose(null);
-  enqueue(() => searched !== JSON.stringify(filter()) && load(), { own: false });
+  rows.chooseNone();
+  enqueue(() => searched !== JSON.stringify(filter()) && load({ afresh: true }), { own: false });
 }
 
 function more() {
@@ -35,30 +35,35 @@ function more() {
   return load();
 }
 
-const label = (tag) => change("label", [[rows.current, tag]], (step) => (step ? rows.update(step.changes) : load()));
+function follow() {
+  rows.isJustChosen = false;
+  return load();
+}
+
+const label = (tag) => change("label", [[rows.current, tag]], follow);
 
 export const view = {
   name: "labels",
-  get shownAt() {
-    return rows.chosenAt;
-  },
   start: ({ tags }) => $("only").append(...tags.map(({ tag }) => element("option", { value: tag }, tag))),
   // No row is chosen yet, so that letters meant for the search change no label.
   open() {
-    rows.choose(null);
+    rows.chooseNone();
     $("search").select();
     $("search").focus();
-    return load();
+    return load({ afresh: true });
   },
-  follow: load,
+  refresh: load,
+  follow,
   target: () => rows.current,
   label,
-  main: () => ({ text: "Open its sentence", run: rows.current && (() => openSentence(rows.current.position)) }),
+  main: () => ({ text: "Open its sentence", run: rows.current && (() => rows.open()) }),
   other: () => ({
     key: "Delete",
     text: "Remove the label",
     run: rows.current && rows.current.tag !== "_" && (() => label("_")),
+    changes: [`label ${rows.current?.position} ${rows.current?.tag}`],
   }),
+  claimsBackspace: () => rows.isJustChosen,
   keys: {
     ...rows.keys,
     async ArrowDown() {
@@ -74,7 +79,7 @@ $("search").addEventListener("keydown", (event) => {
   if (event.isComposing || !["Enter", "ArrowDown"].includes(event.key)) return;
   event.preventDefault();
   $("labels").focus();
-  enqueue(() => rows.choose(rows.words[0]?.position));
+  enqueue(() => rows.pick(rows.words[0]?.position));
 });
 $("more").addEventListener("click", () => enqueue(more));
-$("ask-again").addEventListener("click", () => enqueue(() => change("ask", [], load)));
+$("ask-again").addEventListener("click", () => enqueue(() => change("ask", [], follow)));

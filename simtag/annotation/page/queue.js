@@ -1,10 +1,12 @@
 // What the person asks for is done one thing after another, so that typing ahead loses nothing.
 import { Refusal, ask, events, server } from "./connection.js";
 import { $, bdi, complain, counted, say, write } from "./dom.js";
+import { remember, takeOver } from "./memory.js";
 
 const jobs = []; // The first is running.
-let unsaved = null; // What is on its way to the disk, in words.
+let unsaved = null; // The step that is on its way to the disk.
 let unused = 0;
+let isStale = false;
 
 // Whatever waits behind a stuck job would fall on words that nobody has seen.
 function dropWaiting() {
@@ -14,7 +16,7 @@ function dropWaiting() {
 function showTrouble() {
   if (server.trouble) dropWaiting();
   const parts = [
-    server.trouble && unsaved && `Not saved yet: ${unsaved}.`,
+    server.trouble && unsaved && `Not saved yet: ${unsaved.description}.`,
     server.trouble ?? server.progress.problem,
     unused && `${counted(unused, "later keystroke was", "later keystrokes were")} not used.`,
   ];
@@ -49,12 +51,13 @@ export function enqueue(run, { own = true } = {}) {
 export const isIdle = () => jobs.length === 0;
 
 // Resolves once the step is on disk. Its id lets the server know a step that comes twice.
-export async function take(action, body, description) {
-  unsaved = description;
+async function take(action, request, description) {
+  const body = { id: crypto.randomUUID(), ...request };
+  unsaved = { action, body, description, edition: server.edition };
   say();
   showTrouble();
   const slow = setTimeout(() => server.trouble || say("Saving…"), 300);
-  const reply = await ask(action, { ...body, id: crypto.randomUUID() }).finally(() => clearTimeout(slow));
+  const reply = await ask(action, body).finally(() => clearTimeout(slow));
   unsaved = null;
   return reply;
 }
@@ -102,10 +105,29 @@ export async function retrace(action, follow) {
   say(...(action === "undo" ? toldUndone(step) : ["Redone: ", ...told(step)]));
 }
 
+// After a reload, send the step that was still waiting, or say why that cannot be done.
+export async function resume() {
+  const { step, wasStale } = takeOver("interrupted") ?? {};
+  if (wasStale || (step && step.edition !== server.edition)) {
+    const lost = step ? ` Not saved: ${step.description}.` : "";
+    return complain(`The text or its tags have changed, so the page was loaded again.${lost}`);
+  }
+  if (!step) return;
+  const { conflict } = await take(step.action, step.body, step.description).catch((error) => ({
+    conflict: error.message,
+  }));
+  unsaved = null;
+  if (conflict) complain(`Not saved: ${step.description}. ${conflict}`);
+  else say(`Saved ${step.description}`);
+}
+
 events.addEventListener("trouble", showTrouble);
 events.addEventListener("progress", showTrouble);
 events.addEventListener("stale", () => {
-  const lost = unsaved ? ` Not saved: ${unsaved}.` : "";
-  sessionStorage.setItem("notice", `The text or its tags have changed, so the page was loaded again.${lost}`);
+  isStale = true;
   location.reload();
 });
+addEventListener("beforeunload", (event) => {
+  if (unsaved && !isStale) event.preventDefault();
+});
+addEventListener("pagehide", () => remember("interrupted", { step: unsaved, wasStale: isStale }));

@@ -1,74 +1,73 @@
-// The labels that a model of all the others disagrees with, each to keep or to change.
+// The labels that the source file or a model of all the others disagrees with, each to keep or to change.
 import { ask } from "./connection.js";
 import { $, chip, complain, counted, element, enable, write } from "./dom.js";
 import { change, enqueue } from "./queue.js";
 import { Rows } from "./rows.js";
 
-const rows = new Rows($("findings"), ({ tag, likelier, settled }) => [
+const rows = new Rows($("findings"), ({ tag, likelier, disputed }) => [
   chip(tag, "own"),
-  ...(settled ? [element("small", {}, " ✓ settled")] : [element("small", {}, " or "), chip(`${likelier}?`, "doubtful")]),
+  element("small", {}, disputed ? " or, as the file now has it, " : " or "),
+  chip(`${likelier}?`, "doubtful"),
 ]);
 let checking = false;
-let unlisted = 0;
 
-function showCount() {
-  const open = rows.words.filter(({ settled }) => !settled).length;
-  const text = open
-    ? `${counted(open + unlisted, "label")} to look at. A model of your other labels disagrees, and may be wrong.`
-    : `Nothing ${rows.words.length ? "more " : ""}to look at${unlisted ? " here. Check again for the rest" : ""}.`;
-  write($("doubts"), checking ? "Checking your labels…" : text);
-  enable($("check"), !checking);
+// A row that is settled leaves the list, and the next takes its place.
+function show({ total, rows: words }, wanted = rows.current?.position) {
+  rows.show(words, "No label stands out.");
+  const inItsPlace = words[Math.max(0, Math.min(rows.index, words.length - 1))];
+  rows.choose((words.find(({ position }) => position === wanted) ?? inItsPlace)?.position);
+  const doubts = `${counted(total, "label")} to look at. The other tag may be wrong too.`;
+  write($("doubts"), total ? doubts : "Nothing to look at.");
+  enable($("its-sentence"), total > 0);
 }
 
 // This may take long, so it does not hold up the other views.
 async function check() {
   if (checking) return;
+  const wanted = rows.current?.position;
   checking = true;
   rows.show([]);
-  showCount();
+  enable($("check"), false);
+  write($("doubts"), "Checking your labels…");
   try {
-    const { total, rows: words } = await ask("review", {}, { slow: true });
-    unlisted = total - words.length;
-    rows.show(words, "No label stands out.");
-    enqueue(() => rows.choose(words[0]?.position), { own: false });
+    await ask("review", {}, { slow: true });
+    enqueue(() => load(wanted), { own: false });
   } catch (error) {
+    write($("doubts"));
     complain(`The check failed: ${error.message}.`);
   }
   checking = false;
-  showCount();
+  enable($("check"), true);
 }
 
-function label(tag) {
-  return change("keep", [[rows.current, tag]], (step) => {
-    if (!step) return void check();
-    rows.update(step.changes, { settled: true });
-    const at = rows.words.indexOf(rows.current);
-    rows.choose([...rows.words.slice(at), ...rows.words].find(({ settled }) => !settled)?.position);
-    showCount();
-  });
+async function load(wanted) {
+  if (checking) return;
+  const doubts = await ask("doubts");
+  if (doubts.checked) show(doubts, wanted);
+  else check(); // The server has started afresh.
+}
+
+const label = (tag) => change("keep", [[rows.current, tag]], () => load());
+
+function giving(tag) {
+  return rows.current ? { run: () => label(tag), changes: [`review ${rows.current.position} ${tag}`] } : {};
 }
 
 export const view = {
   name: "review",
-  get shownAt() {
-    return rows.chosenAt;
-  },
   open: () => void check(),
-  follow({ changes }, action) {
-    rows.update(changes, { settled: action === "redo" });
-    rows.choose(changes[0].position);
-    showCount();
-  },
+  refresh: () => load(),
+  follow: ({ changes }) => load(changes[0].position),
   target: () => rows.current,
   label,
-  main: () => ({ text: `Keep ${rows.current?.tag ?? ""}`, run: rows.current && (() => label(rows.current.tag)) }),
+  main: () => ({ text: `Keep ${rows.current?.tag ?? ""}`, ...giving(rows.current?.tag) }),
   other: () => ({
     key: "ArrowRight",
     text: rows.current ? `Change to ${rows.current.likelier}` : "Change",
-    run: rows.current && (() => label(rows.current.likelier)),
-    needsSight: true,
+    ...giving(rows.current?.likelier),
   }),
-  keys: rows.keys,
+  keys: { ...rows.keys, ArrowLeft: () => rows.open() },
 };
 
 $("check").addEventListener("click", check);
+$("its-sentence").addEventListener("click", () => enqueue(() => rows.open()));

@@ -1,12 +1,13 @@
 // A list of words in their sentences, of which one can be chosen and given a tag.
-import { line } from "./context.js";
+import { line, openSentence } from "./context.js";
 import { element, select } from "./dom.js";
 import { enqueue } from "./queue.js";
 
 export class Rows {
   words = [];
   current = null;
-  chosenAt = 0;
+  index = -1; // Of the chosen row, or of the place that it has left.
+  isJustChosen = false; // By the person, who has done nothing to it yet.
 
   // `tags` gives the nodes that show a word's tag.
   constructor(list, tags) {
@@ -18,15 +19,18 @@ export class Rows {
   #id = (word) => `${this.list.id}-${word.position}`;
 
   #row(word) {
+    const place = element("small", { class: "place", title: "Open this sentence" }, `sentence ${word.sentence}`);
     const row = element(
       "div",
       { role: "option", id: this.#id(word), "aria-selected": false },
       element("span", { class: "form" }, element("bdi", { lang: "" }, word.form)),
-      element("span", {}, ...this.tags(word)),
+      element("span", { class: "given" }, ...this.tags(word)),
       line(word),
-      element("small", { class: "place" }, `sentence ${word.sentence}`),
+      place,
     );
-    row.addEventListener("click", () => enqueue(() => this.choose(word.position)));
+    row.addEventListener("click", ({ target }) => {
+      enqueue(() => (target === place ? this.open(word) : this.pick(word.position)));
+    });
     return row;
   }
 
@@ -37,23 +41,39 @@ export class Rows {
     this.choose(this.current?.position);
   }
 
-  // The rows keep their places.
-  update(changes, more = {}) {
-    for (const { position, new: tag } of changes) {
-      const word = this.words.find((word) => word.position === position);
-      if (word) document.getElementById(this.#id(word)).replaceWith(this.#row(Object.assign(word, { tag }, more)));
-    }
-    this.choose(this.current?.position);
+  // These words, with those that have a row now in the order of their rows.
+  inPresentOrder(words) {
+    const places = new Map(this.words.map(({ position }, i) => [position, i]));
+    const known = words.filter(({ position }) => places.has(position));
+    known.sort((a, b) => places.get(a.position) - places.get(b.position));
+    return words.map((word) => (places.has(word.position) ? known.shift() : word));
   }
 
   choose(position) {
-    if (position !== this.current?.position) this.chosenAt = performance.now();
     this.current = this.words.find((word) => word.position === position) ?? null;
+    if (this.current) this.index = this.words.indexOf(this.current);
+    else this.isJustChosen = false;
     select(this.list, this.current && document.getElementById(this.#id(this.current)));
   }
 
+  pick(position) {
+    this.isJustChosen = true;
+    this.choose(position);
+  }
+
+  chooseNone() {
+    this.choose(null);
+    this.index = -1;
+  }
+
   move(by) {
-    const at = Math.max(0, Math.min(this.words.indexOf(this.current) + by, this.words.length - 1));
-    this.choose(this.words[at]?.position);
+    const from = !this.current && by > 0 ? Math.max(this.index - 1, -1) : this.index;
+    this.pick(this.words[Math.max(0, Math.min(from + by, this.words.length - 1))]?.position);
+  }
+
+  open(word = this.current) {
+    if (!word) return;
+    this.choose(word.position);
+    return openSentence(word.position);
   }
 }

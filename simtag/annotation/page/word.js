@@ -2,7 +2,8 @@
 import { ask, server } from "./connection.js";
 import { openSentence, showElsewhere, sides } from "./context.js";
 import { $, bdi, counted, element, write } from "./dom.js";
-import { change } from "./queue.js";
+import { glossed, inReadingOrder, showChoices, showTranslations } from "./interlinear.js";
+import { change, enqueue } from "./queue.js";
 
 let word = null;
 let waiting = true;
@@ -26,18 +27,43 @@ function nothingLeft() {
   return `No word is left to ask.${rest} Review your labels, or finish.`;
 }
 
+function showParts() {
+  if (!(word?.parts.length > 1)) return $("parts").replaceChildren();
+  const parts = word.parts.flatMap((part, i) => [i ? " + " : "", i === word.part ? element("mark", {}, part) : part]);
+  $("parts").replaceChildren("Label the marked part of ", element("bdi", {}, ...parts));
+}
+
+function showSimilar() {
+  const pair = (other) => element("span", {}, bdi(other.word), " ", element("small", {}, bdi(other.tag)));
+  if (!word?.similar.length) return $("similar").replaceChildren();
+  const pairs = element("span", { class: "pairs", dir: word.direction }, ...word.similar.map(pair));
+  $("similar").replaceChildren(`Similar by ${word.similar_by}:`, pairs);
+}
+
+function showInterlinear() {
+  const strip = $("interlinear");
+  const column = (each) => element("div", { "aria-current": each.position === word.position }, ...glossed(each));
+  strip.dir = word?.direction ?? "ltr";
+  strip.replaceChildren(...inReadingOrder(word?.interlinear ?? [], strip.dir, ({ leaning }) => leaning, column));
+  centreInterlinear();
+}
+
+function centreInterlinear() {
+  const middle = (node) => node.getBoundingClientRect().left + node.offsetWidth / 2;
+  const asked = $("interlinear").querySelector("[aria-current=true]");
+  if (asked) $("interlinear").scrollBy(middle(asked) - middle($("interlinear")), 0);
+}
+
 function show() {
   $("sentence").classList.toggle("empty", !word);
   $("sentence").dir = word?.direction ?? "ltr";
   if (!word) $("sentence").replaceChildren(nothingLeft());
   fit();
-  const parts = (word?.parts.length > 1 ? word.parts : []).flatMap((part, i) => [
-    i ? " + " : "Label the marked part of ",
-    i === word.part ? element("mark", {}, bdi(part)) : bdi(part),
-  ]);
-  $("parts").replaceChildren(...parts);
-  const similar = (word?.similar ?? []).flatMap((other) => [bdi(other.word), " ", element("small", {}, other.tag)]);
-  $("similar").replaceChildren(...(similar.length ? [`Similar by ${word.similar_by}:`, ...similar] : []));
+  showParts();
+  showSimilar();
+  showInterlinear();
+  showTranslations($("word-translations"), word?.translations);
+  showChoices($("word-choices"), word);
   $("whole").hidden = !word;
   showElsewhere($("word-elsewhere"), word);
   const guess = word?.guess ? `Guess: ${word.guess}.` : "No guess.";
@@ -47,36 +73,47 @@ function show() {
 function receive(reply) {
   const before = word;
   ({ word, advice, waiting = false } = reply);
-  if (word?.position !== before?.position || word?.guess !== before?.guess) view.shownAt = performance.now();
+  if (word?.position !== before?.position) $("word-view").scrollTop = 0;
   show();
 }
 
 const load = async (position = null) => receive(await ask("word", { position }));
+
+async function fillIn() {
+  const reply = await ask("word", { position: word?.position ?? null });
+  if (!word || reply.word?.position === word.position) receive(reply);
+  else ({ advice } = reply);
+}
+
 const answer = (kind, pairs) => change(kind, pairs, (_, reply) => receive(reply), { go_on: true });
 const label = (tag) => answer("label", [[word, tag]]);
 const whole = () => word && openSentence(word.position);
 
 export const view = {
   name: "word",
-  shownAt: 0,
   open: () => load(word?.position),
   follow: ({ changes }) => load(changes[0].position),
   target: () => word,
   label,
-  // A first guess is filled in, but one that is on the screen is never swapped for another.
   awaitsModel: () => waiting || (word && !word.guess),
   advice: () => advice,
-  refresh: () => load(),
+  // A first guess is filled in, but a word or a guess that is on the screen is never swapped for another.
+  refresh: () => !word?.guess && fillIn(),
   main: () => ({
     text: word?.guess ? `Accept ${word.guess}` : "No guess yet",
     run: word?.guess && (() => label(word.guess)),
+    changes: [`guess ${word?.position} ${word?.guess}`],
   }),
-  other: () =>
-    !word && server.progress.skipped
-      ? { key: "ArrowRight", text: "Ask skipped words again", run: () => answer("ask", []) }
-      : { key: "ArrowRight", text: "Skip", run: word && (() => answer("skip", [[word, "_"]])) },
+  other() {
+    const key = "ArrowRight";
+    const changes = [`skip ${word?.position}`];
+    if (word) return { key, changes, text: "Skip", run: () => answer("skip", [[word, "_"]]) };
+    if (server.progress.skipped) return { key, changes, text: "Ask skipped words again", run: () => answer("ask", []) };
+    return { key, text: "Skip" };
+  },
   keys: { ArrowDown: whole },
 };
 
-$("whole").addEventListener("click", whole);
+$("whole").addEventListener("click", () => enqueue(whole));
 new ResizeObserver(fit).observe($("asked"));
+new ResizeObserver(centreInterlinear).observe($("interlinear"));

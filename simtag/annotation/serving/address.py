@@ -49,6 +49,7 @@ class Address:
     def __init__(self, path: str, port: int) -> None:
         """Port 0 is that of the last run if it is free, or else any."""
         folder, place = _private_folder(path), os.path.realpath(path)
+        self._path = path
         # A copy of the folder must not answer to the tabs of the original.
         last: dict[str, Any] = next(journal.records(folder / "address.json"), {})
         last = last if last.get("place") == place else {}
@@ -58,8 +59,12 @@ class Address:
         self.url = f"http://{HOST}:{port}/{self.secret}/"
         # For the browser to open, since other accounts can read the arguments of a command.
         self.door = folder / "open.html"
-        facts = {"place": place, "secret": self.secret, "port": port}
-        _write_privately(folder / "address.json", json.dumps(facts))
+        self._facts = {"place": place, "secret": self.secret, "port": port}
+        self.save()
+
+    def save(self) -> None:
+        folder = _private_folder(self._path)
+        _write_privately(folder / "address.json", json.dumps(self._facts))
         _write_privately(folder / ".gitignore", "*\n")
         link = html.escape(self.url)
         _write_privately(

@@ -1,41 +1,22 @@
 """The model behind the page. It is trained again after every label, and nobody waits for it."""
 
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from logdice.compiled import Array
 from simtag.annotation.choosing import ROUND, Chooser, Opinion
 from simtag.annotation.serving.document import Document
+from simtag.annotation.serving.material import Material
 from simtag.evaluation.explaining import similar_words
-from simtag.methods.options import Options
 from simtag.system.errors import log
-from simtag.tagger.resources import Resources
-from simtag.tagger.training import all_tags
-from simtag.text.batch import Batch
 from simtag.text.strings import Strings
-from simtag.text.tokenizer import Tokenizer
 
 LONG_TEXT = 100_000  # In a longer one, the first words do not wait for the first model.
 
 
-@dataclass
-class Material:
-    """What there is to learn from besides the page's labels."""
-
-    resources: Resources
-    options: Options
-    others: Batch  # Other annotation, with its tags in the column "tag".
-    tokenizer: Tokenizer | None = None  # As that annotation teaches.
-
-    def tags(self, offered: Sequence[str] = ()) -> list[str]:
-        """Refuses a relative whose tags are not like those `offered`."""
-        return all_tags(self.others, self.resources.entries, self.resources, offered)
-
-
 class Advice(NamedTuple):
     number: int  # Tells the page that there may be a guess where there was none.
+    withdrawals: int  # How often a label had been taken back or changed when its training began.
     chooser: Chooser
     opinion: Opinion | None
     settled: Strings  # The tag that a rule or a word list gives each word, if any.
@@ -54,17 +35,27 @@ class Adviser:
         self._document, self._material, self._skipped = document, material, skipped
         self.advice: Advice | None = None  # Until the first words are chosen.
         self.problem: str | None = None
-        self._changed, self._closed = threading.Event(), False
+        self._changed, self._closed, self._withdrawals = threading.Event(), False, 0
         self._changed.set()
         threading.Thread(target=self._work, daemon=True).start()
 
-    def _advise(self, chooser: Chooser, tags: Strings, opinion: Opinion | None) -> None:
+    @property
+    def sound_advice(self) -> Advice | None:
+        """A model that has learned a label which was then taken back would only repeat it."""
+        advice = self.advice
+        return advice if advice and advice.withdrawals == self._withdrawals else None
+
+    def _advise(
+        self, withdrawals: int, chooser: Chooser, tags: Strings, opinion: Opinion | None
+    ) -> None:
         settled = chooser.settled(tags, self._material.others)
         unsettled = settled.blank()
         doubt = unsettled * (opinion.doubt if opinion else 1)
-        words = chooser.words(ROUND, tags.blank() & ~self._skipped, opinion)
+        words = chooser.words(ROUND, tags.blank() & ~self._skipped, opinion).tolist()
         number = self.advice.number + 1 if self.advice else 1
-        self.advice = Advice(number, chooser, opinion, settled, unsettled, doubt, words.tolist())
+        self.advice = Advice(
+            number, withdrawals, chooser, opinion, settled, unsettled, doubt, words
+        )
 
     def _work(self) -> None:
         document, material = self._document, self._material
@@ -73,18 +64,21 @@ class Adviser:
             chooser = Chooser(document.text, material.resources, seed, offered, material.tokenizer)
             while self._changed.wait() and not self._closed:
                 self._changed.clear()
+                withdrawals = self._withdrawals  # First: a later one must count against the tags.
                 tags = document.tags()
                 if self.advice is None and len(tags) > LONG_TEXT:
-                    self._advise(chooser, tags, None)
+                    self._advise(withdrawals, chooser, tags, None)
                 if opinion := chooser.opinion(tags, material.others):
                     # This fills caches, which the next word would otherwise wait for.
                     similar_words(opinion.model, opinion.model.spell(document.text.words[:1]))
-                self._advise(chooser, tags, opinion)
+                self._advise(withdrawals, chooser, tags, opinion)
         except Exception as error:  # Labelling goes on with the last advice.
             self.problem = f"Training stopped: {error}"
             log.warning("%s", self.problem)
 
-    def retrain(self) -> None:
+    def retrain(self, withdrawn: bool) -> None:
+        """After the labels have changed. `withdrawn` is whether any was removed or replaced."""
+        self._withdrawals += withdrawn
         self._changed.set()
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from logdice.compiled import Array
 from simtag.annotation.choosing import ROUND
-from simtag.annotation.serving.adviser import Advice
+from simtag.annotation.serving.adviser import Advice, Adviser
 from simtag.annotation.serving.document import NO_TAG, Document
 from simtag.annotation.serving.tabs import Tabs
 
@@ -25,8 +25,11 @@ def wilson(hits: int, trials: int) -> list[float]:
 
 
 class Asker:
-    def __init__(self, document: Document, tabs: Tabs, skipped: Array, seed: int) -> None:
+    def __init__(
+        self, document: Document, adviser: Adviser, tabs: Tabs, skipped: Array, seed: int
+    ) -> None:
         self._document, self._tabs, self._skipped = document, tabs, skipped
+        self._adviser = adviser
         self._rng, self._served = np.random.default_rng(seed), 0
         # Words that were put aside unanswered, as by an undo, come before all others.
         self.returned: deque[int] = deque()
@@ -43,7 +46,8 @@ class Asker:
 
     def _fresh(self, advice: Advice, taken: list[int]) -> int | None:
         self._served += 1
-        measuring = advice.opinion is not None and self._served % RANDOM_EVERY == 0
+        is_fair = advice.opinion is not None and advice is self._adviser.sound_advice
+        measuring = is_fair and self._served % RANDOM_EVERY == 0
         if measuring and len(left := np.flatnonzero(self._free(taken) & advice.unsettled)):
             position = int(self._rng.choice(left))
             self._checks[position] = advice.guess(position)
@@ -70,13 +74,18 @@ class Asker:
         return own
 
     def sentence(self, tab: str, advice: Advice, passed: list[int]) -> int | None:
-        """The first open word of the most useful sentence that is not among those `passed`."""
-        text = self._document.text
+        """The first open word of the most useful sentence. None only if every word has a label.
+
+        Those `passed` come last, and in the order in which they were left.
+        """
+        text, unlabelled = self._document.text, self._document.numbers == 0
         busy = text.sentence_of(np.array([*passed, *self._tabs.taken(tab)], np.int64))
-        free = self._free([])
-        free[text.positions(busy)] = False
-        positions = text.positions(advice.chooser.sentences(1, free, advice.opinion))
-        return next(iter(positions[free[positions]].tolist()), None)
+        fresh = unlabelled.copy()
+        fresh[text.positions(busy)] = False
+        useful = advice.chooser.sentences(1, fresh & ~self._skipped, advice.opinion)
+        others = text.sentence_of(np.flatnonzero(fresh)[:1])
+        positions = text.positions(np.concatenate([useful, others, busy]))
+        return next(iter(positions[unlabelled[positions]][:1].tolist()), None)
 
     def estimate(self) -> dict[str, Any] | None:
         answers = [(self._document.tag(x), guess) for x, guess in self._checks.items()]

@@ -7,14 +7,22 @@ from typing import Any
 import numpy as np
 
 from logdice.compiled import Array
+from simtag.annotation.glosses import Glosses
 from simtag.annotation.serving.document import NO_TAG, Document
-from simtag.annotation.serving.shortcuts import folded
 from simtag.text.spelling import STANDARD
 
-WIDE, NARROW = 30, 7  # Words on each side of the word asked for, and of one in a list.
+WIDE, NARROW = 30, 6  # Words on each side of the word asked for, and of one in a list.
 PART_WORDS = 60  # A longer sentence is confirmed in parts, which a person can take in.
 EXAMPLES = 3  # Of a word's labelled uses, and again of its others.
 DIRECTION_WORDS = 500
+_JOINERS = "\N{ARABIC TATWEEL}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"
+
+
+def _searchable(text: str) -> str:
+    """Without capitals, accents, vowel points, and signs that only join or stretch letters."""
+    letters = unicodedata.normalize("NFKD", STANDARD.normal(text).casefold())
+    unwanted = {ord(x): None for x in set(letters) if unicodedata.combining(x) or x in _JOINERS}
+    return letters.translate(unwanted)
 
 
 def _leaning(words: list[str]) -> int:
@@ -27,10 +35,10 @@ def _leaning(words: list[str]) -> int:
 class Display:
     def __init__(self, document: Document) -> None:
         self._document, self._text = document, document.text
-        words = document.text.words
+        self._glosses, words = Glosses(document.text), document.text.words
         forms, numbers = words.distinct()
         keys, key_numbers = STANDARD.forms_and_keys(forms)[1].distinct()
-        self._keys, self._searched = key_numbers[numbers], folded(keys.text()).split("\n")[:-1]
+        self._keys, self._searched = key_numbers[numbers], _searchable(keys.text()).split("\n")[:-1]
         sample = np.linspace(0, len(words) - 1, DIRECTION_WORDS).astype(np.int64)
         self._usual_leaning = _leaning(words[sample].tolist())
 
@@ -80,6 +88,25 @@ class Display:
             "direction": self._direction(position),
         }
 
+    def _analysed(self, position: int) -> dict[str, Any]:
+        form, tag = self._text.words.at(position), self._document.tag(position)
+        about = {"position": position, "form": form, "tag": tag, "leaning": _leaning([form])}
+        return {**about, **self._glosses.of_word(position)}
+
+    def asked(self, position: int) -> dict[str, Any]:
+        """A word with more of its sentence, and all that the file says of both."""
+        number, first, end = self._sentence(position)
+        near = range(max(first, position - WIDE), min(end, position + WIDE + 1))
+        analysis = self._glosses.of_word(position)
+        is_glossed = bool(analysis.keys() - {"choices"})
+        return {
+            **self.word(position, WIDE),
+            **self.elsewhere(position),
+            **analysis,
+            "interlinear": [self._analysed(x) for x in near] if is_glossed else [],
+            "translations": self._glosses.translations(number),
+        }
+
     def elsewhere(self, position: int) -> dict[str, Any]:
         """How the same word was labelled, with an example of each tag, and its other sentences."""
         uses = np.flatnonzero(self._keys == self._keys[position])
@@ -106,31 +133,25 @@ class Display:
         edges = np.linspace(first, end, count + 1).astype(np.int64)[:-1].tolist()
         starts = [*(self._token(edge)[0] for edge in edges), end]
         i = int(np.searchsorted(starts, position, "right")) - 1
-        words, tag = self._text.words, self._document.tag
         return {
             "number": number + 1,
             "part": [i + 1, count],
             "start": starts[i],
             "stop": starts[i + 1],
             "direction": self._direction(position),
+            "translations": self._glosses.translations(number),
             "tokens": [
-                {
-                    "written": form,
-                    "words": [
-                        {"position": x, "form": words.at(x), "tag": tag(x)}
-                        for x in range(start, stop)
-                    ],
-                }
+                {"written": form, "words": list(map(self._analysed, range(start, stop)))}
                 for start, stop, form in self._tokens(starts[i], starts[i + 1])
             ],
         }
 
     def matching(self, positions: Array, query: str) -> Array:
         """Those where each term is the tag or is in the word, whatever the case and accents."""
-        names = [folded(name) for name in self._document.names]
-        for term in folded(STANDARD.normal(query)).split():
+        names = [_searchable(name) for name in self._document.names]
+        for term in _searchable(query).split():
             in_word = np.array([term in key for key in self._searched])
-            is_tag = np.array([term == name != NO_TAG for name in names])
+            is_tag = np.array([name != NO_TAG and term in name.split() for name in names])
             numbers = self._document.numbers[positions]
             positions = positions[in_word[self._keys[positions]] | is_tag[numbers]]
         return positions

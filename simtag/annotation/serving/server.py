@@ -1,26 +1,25 @@
 """Serving the page, to this computer and to those who know its address."""
 
+import json
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, abort, jsonify, request
+from flask import Flask, Response, abort, jsonify, make_response, request
 from waitress.server import create_server
 
-from simtag.annotation.serving import offering
 from simtag.annotation.serving.address import HOST, Address
-from simtag.annotation.serving.adviser import Material
-from simtag.annotation.serving.document import Document
+from simtag.annotation.serving.document import Files
+from simtag.annotation.serving.material import Material
+from simtag.annotation.serving.offering import Wishes, read_tags
+from simtag.annotation.serving.places import place_of_labels
 from simtag.annotation.serving.session import Session
-from simtag.formats import corpus
 from simtag.formats.reading import Reading
-from simtag.methods.options import complete
 from simtag.system.errors import SimtagError
 from simtag.system.paths import Paths
-from simtag.tagger.resources import Resources
 
 PAGE = Path(__file__).parent.parent / "page"
 # Named here, because Windows takes them from its registry, where a script may be text/plain.
@@ -31,7 +30,8 @@ _HEADERS = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
 }
-_ACTIONS = "setup word sentence elsewhere labels review change undo redo".split()
+_ACTIONS = "setup word sentence elsewhere labels doubts change undo redo".split()
+_DOWNLOADS = ("tagged_source", "tagged_text", "model")
 _THREADS = 8  # Labelling goes on while a few tabs wait for a review or a download.
 
 
@@ -39,28 +39,42 @@ def open_session(
     file: str, output: str | None, tags: str | None, annotated: Paths, options: Mapping[str, Any]
 ) -> Session:
     """`options` are `SuggestingOptions`."""
-    reading, chosen = Reading.of(options), complete(options)
-    given, column = offering.read_tags(tags, reading), chosen["tag_column"]
-    others = corpus.with_tags(corpus.read(annotated, reading.for_others()), column)
-    material = Material(Resources.of(options), chosen, others)
-    material.tokenizer = material.resources.tokenizer_like(others)
+    reading = Reading.of(options)
+    named = read_tags(tags, reading)
+    material = Material.of(annotated, options, named)
+    wishes = Wishes(named, material.options["tag_column"], material.tags(named))
     reading = replace(reading, tokenizer=material.tokenizer or reading.tokenizer)
-    document = Document(file, output, reading, given, column, material.tags(list(given)))
-    if document.path == file:
+    path = place_of_labels(file, output, reading)
+    if path == file:
         material.tokenizer = None  # The file's own words teach it.
-    return Session(document, material)
+    return Session(Files(path, None if path == file else file, reading), wishes, material)
+
+
+def _download(session: Session, action: str) -> Response:
+    if session.trouble:
+        raise SimtagError(session.trouble)
+    name, content, remark = getattr(session.desk.finisher, action)()
+    about = {"X-Download": json.dumps({"name": name, "remark": remark})}
+    return Response(content, mimetype="application/octet-stream", headers=about)
 
 
 def _answer(session: Session, action: str, tab: str, arguments: dict[str, Any]) -> Response:
-    if action in ("model", "tagged_text"):
-        return Response(getattr(session.finisher, action)(), mimetype="application/octet-stream")
-    reply: dict[str, Any] = {}
-    with nullcontext() if action == "review" else session.lock:
-        (session.tabs.leave if action == "leave" else session.tabs.hear)(tab)
-        if action in _ACTIONS:
-            reply = getattr(session, action)(tab, **arguments)
+    edition = arguments.pop("edition", None)
     with session.lock:
-        return jsonify(reply | {"progress": session.progress(tab)})
+        session.follow_files()
+        (session.tabs.leave if action == "leave" else session.tabs.hear)(tab)
+    if action in _DOWNLOADS:  # Of the text as it is now, whichever the tab shows.
+        return _download(session, action)
+    if action == "review":
+        session.desk.reviewer.check()
+        action = "doubts"
+    with session.lock:
+        if edition != session.edition and action != "setup":
+            return make_response(jsonify(stale=True), 409)
+        reply = getattr(session.desk, action)(tab, **arguments) if action in _ACTIONS else {}
+        progress = session.desk.progress(tab)
+        progress["problem"] = session.trouble or progress["problem"]
+        return jsonify(reply | {"progress": progress})
 
 
 def application(session: Session, secret: str) -> Flask:
@@ -93,8 +107,6 @@ def application(session: Session, secret: str) -> Flask:
         body = request.get_json()  # Refuses what a form on another site could send.
         if not isinstance(body, dict) or not isinstance(tab := body.pop("tab", None), str):
             abort(400)
-        if body.pop("edition", None) != session.edition and action != "setup":
-            return jsonify(stale=True), 409
         try:
             return _answer(session, action, tab, body)
         except SimtagError as error:
@@ -105,10 +117,16 @@ def application(session: Session, secret: str) -> Flask:
     return app
 
 
+def listen(session: Session, port: int) -> Address:
+    address = Address(session.document.path, port)
+    session.folder.keepers["address"] = address.save
+    return address
+
+
 def serve(session: Session, port: int, announce: Callable[[Address], None]) -> None:
     """Run until interrupted."""
     with closing(session):
-        address = Address(session.document.path, port)
+        address = listen(session, port)
         app = application(session, address.secret)
         server: Any = create_server(app, sockets=[address.listener], threads=_THREADS)
         announce(address)

@@ -3,29 +3,48 @@
 import re
 import string
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
+from typing import NamedTuple
 
 # A tag whose name begins that of another, as N does NP, is typed in full and ended with a space.
 END = " "
+# What people may go on to type when they mean a tag such as ADV.
+_WORD_CLASSES = """noun verb adjective adverb pronoun proper determiner article demonstrative
+adposition preposition postposition auxiliary conjunction coordinator subordinator particle
+participle numeral number interjection exclamation punctuation symbol ideophone classifier copula
+quantifier negation possessive relative interrogative complementizer connective nominal verbal
+adjectival adverbial pronominal""".split()
+
+
+class Codes(NamedTuple):
+    """All are in lower case and without accents, as the page takes each key pressed."""
+
+    keys: list[str]  # The last is on every keyboard. One in the tag's own script may come first.
+    names: list[str]  # Those that no other tag has, with and without their spaces.
+    words: list[str]  # Whoever types one of these in full means this tag once, and nothing more.
 
 
 def folded(text: str) -> str:
-    """In lower case, and without accents. The page does the same to each key pressed."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower()))
 
 
 def _has_a_key(letter: str) -> bool:
     """Not so for scripts that are typed through an input method."""
     wide = unicodedata.east_asian_width(letter) == "W"
-    return not (wide or letter.isspace() or "SYLLABLE" in unicodedata.name(letter, ""))
+    return not (wide or "SYLLABLE" in unicodedata.name(letter, ""))
 
 
-def typed_name(tag: str) -> str:
-    """Empty if the tag cannot be typed key by key."""
-    name = "".join(folded(tag).split())
-    return name if all(map(_has_a_key, name)) else ""
+def _typed_names(tag: str) -> list[str]:
+    """None if the tag cannot be typed key by key."""
+    parts = folded(tag).split()
+    spellings = dict.fromkeys(["".join(parts), " ".join(parts)])
+    return [name for name in spellings if name and all(map(_has_a_key, name))]
+
+
+def _is_in_other_script(name: str) -> bool:
+    letters = [unicodedata.name(x, "") for x in name if x.isalpha()]
+    return len(letters) > 1 and not any(x.startswith(("LATIN", "MODIFIER")) for x in letters)
 
 
 def _candidates(name: str, others: list[str]) -> Iterator[str]:
@@ -42,24 +61,34 @@ def _candidates(name: str, others: list[str]) -> Iterator[str]:
         yield from (first + key for key in string.digits[1:] + string.ascii_lowercase)
     elif len(others) < len(string.ascii_lowercase):
         yield from string.ascii_lowercase
-    yield from map("".join, product(string.ascii_lowercase + string.digits, repeat=2))
+    for length in (2, 3):
+        yield from map("".join, product(string.ascii_lowercase + string.digits, repeat=length))
 
 
-def shortcuts(tags: list[str]) -> dict[str, tuple[str, str]]:
-    """For each tag, its keys and its name as typed. The name is empty where two tags share it."""
-    names = [typed_name(tag) for tag in tags]
-    initials, uses = {name[0] for name in names if name}, Counter(names)
-    keys: dict[str, tuple[str, str]] = {}
+def shortcuts(meanings: Mapping[str, str]) -> dict[str, Codes]:
+    """For each of these tags."""
+    names = {tag: _typed_names(tag) for tag in meanings}
+    # What comes after a key must not begin another tag, nor open a view as a digit does.
+    initials = {name[0] for own in names.values() for name in own} | set(string.digits)
+    taken: list[str] = []
 
     def is_safe(key: str, name: str, others: list[str]) -> bool:
-        if any(key.startswith(taken) or taken.startswith(key) for taken, _ in keys.values()):
+        if any(key.startswith(other) or other.startswith(key) for other in taken):
             return False
-        # Someone who types on after the key must not thereby begin another tag.
         runs_on = name.startswith(key) and name[len(key) : len(key) + 1] in initials
         return not runs_on and not any(other.startswith(key) for other in others)
 
-    for i, (tag, name) in enumerate(zip(tags, names, strict=True)):
-        others = names[:i] + names[i + 1 :]
-        key = next(key for key in _candidates(name, others) if is_safe(key, name, others))
-        keys[tag] = key, name if uses[name] == 1 else ""
-    return keys
+    codes = {}
+    for tag, own in names.items():
+        others = [name for other in names if other != tag for name in names[other]]
+        name, keys = next(iter(own), ""), []
+        common = "".join(filter(str.isascii, name))
+        for letters in [name, common] if _is_in_other_script(name) else [common]:
+            keys.append(
+                next(x for x in _candidates(letters, others) if is_safe(x, letters, others))
+            )
+            taken.append(keys[-1])
+        spelled_out = [*own, *re.findall(r"\w{4,}", folded(meanings[tag])), *_WORD_CLASSES]
+        words = [word for word in dict.fromkeys(spelled_out) if word[0] == name[:1]]
+        codes[tag] = Codes(keys, [x for x in own if x not in others], words)
+    return codes
