@@ -29,15 +29,15 @@ async function check() {
   rows.show([]);
   enable($("check"), false);
   write($("doubts"), "Checking your labels…");
-  try {
-    await ask("review", {}, { slow: true });
-    enqueue(() => load(wanted), { own: false });
-  } catch (error) {
-    write($("doubts"));
-    complain(`The check failed: ${error.message}.`);
-  }
+  const failure = await ask("review", {}, { slow: true }).then(
+    () => null,
+    (error) => error,
+  );
   checking = false;
   enable($("check"), true);
+  if (!failure) return enqueue(() => load(wanted), { own: false });
+  write($("doubts"));
+  complain(`The check failed: ${failure.message}.`);
 }
 
 async function load(wanted) {

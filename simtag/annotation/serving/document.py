@@ -13,7 +13,7 @@ from simtag.annotation.serving.side_folder import SideFolder
 from simtag.formats import inputs
 from simtag.formats.columns import CHOICES, GLOSS, OR
 from simtag.formats.files import outputs
-from simtag.formats.files.sources import Labels, SourceFile, current_labels, tags_in
+from simtag.formats.files.sources import Labels, SourceFile, current_labels, is_conllu, tags_in
 from simtag.formats.lines import conllu, journal
 from simtag.formats.lines.conllu import marks
 from simtag.formats.reading import Reading
@@ -109,7 +109,8 @@ class Document:
         source_column = source.column_in(labels.text) if source else ""
         unsettled = {*tags_in(text.column(CHOICES)), *(x.source_tag for x in labels.disputes)}
         of_source = {source_column: sorted(map(STANDARD.normal, unsettled))}
-        offer = offer_for(text, wishes, folder.recall("tags"), of_source)
+        is_treebank = not source or is_conllu(source.file, self.files.reading)
+        offer = offer_for(text, wishes, folder.recall("tags"), of_source, is_treebank)
         folder.remember("tags", offer.memory())
         self.column, self.offered = offer.column, offer.tags
         self.notices = [offer.notice] if offer.notice else []

@@ -101,13 +101,13 @@ class Offer:
         return {"column": self.column, "tags": self.tags, "named": self.named}
 
 
-def _notice(text: Batch, column: str, usual: str, wishes: Wishes) -> str | None:
+def _notice(text: Batch, column: str, usual: str, wishes: Wishes, is_treebank: bool) -> str | None:
     if column != usual and corpus.filled(text, usual):
         return (
             f"The file's {usual.upper()} tags stay as they are, and your labels go to "
             f"{column.upper()}. Train on those with --tag-column {column}."
         )
-    is_unasked = column == "xpos" and not (wishes.tags or wishes.column)
+    is_unasked = is_treebank and column == "xpos" and not (wishes.tags or wishes.column)
     is_done = (~text.column("xpos").blank()).mean() >= _NEARLY_ALL
     if is_unasked and is_done and not corpus.filled(text, "upos"):
         return (
@@ -130,11 +130,16 @@ def _check_size(tags: dict[str, str], column: str, file: str) -> None:
 
 
 def offer_for(
-    text: Batch, wishes: Wishes, before: dict[str, Any], of_source: dict[str, list[str]]
+    text: Batch,
+    wishes: Wishes,
+    before: dict[str, Any],
+    of_source: dict[str, list[str]],
+    is_treebank: bool,
 ) -> Offer:
     """What is not given is as it was `before`, so that the keys stay where they were.
 
-    `of_source` has the tags that the source has for a column beside those in `text`.
+    `of_source` has the tags that the source has for a column beside those in `text`. Only a
+    file that `is_treebank` has both columns as the user knows it.
     """
     given, further = wishes.tags, wishes.further
     used = {
@@ -157,4 +162,5 @@ def offer_for(
     given = {_spaced([tag], known)[0]: meaning for tag, meaning in given.items()}
     tags = _with_meanings(given, known, column)
     _check_size(tags, column, text.names[0])
-    return Offer(column, tags, named, labelled, _notice(text, column, usual, wishes))
+    notice = _notice(text, column, usual, wishes, is_treebank)
+    return Offer(column, tags, named, labelled, notice)
