@@ -15,7 +15,7 @@ from simtag.formats.columns import CHOICES, GLOSS, GLOSSING, MORPHOLOGY, OR, Col
 from simtag.formats.lines import journal
 from simtag.formats.reading import Purpose, Reading
 from simtag.formats.tables.tagmap import tag_map
-from simtag.formats.tagset import UPOS, unify
+from simtag.formats.tagset import UPOS, unify, unspaced
 from simtag.system import limits
 from simtag.system.errors import Option, SimtagError, log
 from simtag.system.paths import PathLike, shown
@@ -141,8 +141,8 @@ def without_strays(given: Batch, tagged: Batch) -> Batch:
     """
     tags = tagged.columns["tag"]
     distinct, numbers = tags.distinct()
-    meant = {"_", *UPOS, *_named_on_page(given)}
-    foreign = np.array([tag not in meant for tag in distinct.tolist()], bool)
+    meant = {"_", *UPOS, *map(unspaced, _named_on_page(given))}
+    foreign = np.array([unspaced(tag) not in meant for tag in distinct.tolist()], bool)
     strays = np.flatnonzero(foreign[numbers])
     in_upos = given.column("upos")[strays].hashes() == tags[strays].hashes()
     labels = np.count_nonzero(~tags.blank())
