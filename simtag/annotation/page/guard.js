@@ -1,5 +1,6 @@
 // The one guard of all views: a key or a click changes only what the person has had time to see.
 const DOUBLE_MS = 350; // Two presses this close together are one.
+const KEY_TO_CLICK_MS = 1000;
 
 let shownSince = new Map();
 let last = { source: null, timeStamp: -Infinity, isDouble: false };
@@ -12,7 +13,8 @@ export function noteShown(things) {
 
 // Call this for every key and click.
 export function notePress({ type, key, detail, timeStamp }) {
-  if (type === "click" && detail === 0) return; // A key has made it.
+  const followsKey = ["Enter", " "].includes(last.source) && timeStamp - last.timeStamp < KEY_TO_CLICK_MS;
+  if (type === "click" && detail === 0 && followsKey) return; // That key has pressed a button.
   const source = key ?? type;
   const isAgain = source === last.source && (type !== "click" || detail > 1);
   last = { source, timeStamp, isDouble: isAgain && timeStamp - last.timeStamp < DOUBLE_MS };

@@ -106,7 +106,7 @@ function onClick(event) {
   const isUnseen = lastPress().isDouble && !control.matches(".repeatable, [type=checkbox]");
   if (isUnseen || control.matches("[aria-disabled=true]")) event.stopPropagation();
   // A click leaves no control in focus, so that Enter goes on accepting the guess.
-  if (event.detail || (control.type === "checkbox" && lastPress().source === "click")) goHome();
+  if (lastPress().source === "click") goHome();
 }
 
 export function listen(tags) {

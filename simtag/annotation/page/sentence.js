@@ -19,6 +19,7 @@ let current = null;
 const isOpen = (word) => word.tag === "_";
 const guessed = () => words.filter((word) => isOpen(word) && word.guess);
 const needsLook = (word) => isOpen(word) && (word.doubtful || !word.guess);
+const firstToLookAt = () => words.find(needsLook) ?? words.find(isOpen) ?? words[0];
 
 function option(word) {
   const [text, kind, spoken] = !isOpen(word)
@@ -91,7 +92,7 @@ async function load(which, { chosen = null, counts = true } = {}) {
     Object.assign(word, { guess, doubtful });
   }
   show();
-  choose(words.find(({ position }) => position === chosen) ?? words.find(needsLook) ?? words[0]);
+  choose(words.find(({ position }) => position === chosen) ?? firstToLookAt());
 }
 
 const goTo = (position) => load({ position }, { chosen: position });

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from simtag.formats import corpus
+from simtag.formats.files.sources import tags_in
 from simtag.formats.lines.conllu.marks import COLUMNS
 from simtag.formats.reading import Reading
 from simtag.formats.tables.lists import read_tagset
@@ -102,6 +103,13 @@ class Offer:
 
 
 def _notice(text: Batch, column: str, usual: str, wishes: Wishes, is_treebank: bool) -> str | None:
+    used = tags_in(text.column(column))
+    if wishes.tags and used and not _are_akin(wishes.tags, used):
+        return (
+            f"Your labels go to {column.upper()}, which has other tags already, such as "
+            f"{', '.join(sorted(used)[-3:])}. Those stay, and are offered too. To begin afresh, "
+            "empty that column in a copy of the file."
+        )
     if column != usual and corpus.filled(text, usual):
         return (
             f"The file's {usual.upper()} tags stay as they are, and your labels go to "
@@ -117,10 +125,8 @@ def _notice(text: Batch, column: str, usual: str, wishes: Wishes, is_treebank: b
     return None
 
 
-def _check_size(tags: dict[str, str], column: str, file: str) -> None:
+def _check_size(tags: Collection[str], column: str, file: str) -> None:
     other = "; or label the column UPOS, with --tag-column upos" * (column == "xpos")
-    if not tags:
-        raise SimtagError("has no XPOS tags yet; name yours with --tags", file=file)
     if len(tags) > CHAIN_TAGS:
         raise SimtagError(
             f"the page takes up to {CHAIN_TAGS} tags, and there are {len(tags)} for "
@@ -154,6 +160,7 @@ def offer_for(
     meanings: dict[str, str] = before.get("tags", {})
     named = sorted({*given, *before.get("named", ())})
     given = {tag: given[tag] or meanings.get(tag, "") for tag in given} or meanings
+    _check_size(set(map(caseless, used[column])), column, text.names[0])
     labelled = corpus.with_tags(text, column, [*given, *meanings])
     known = [*corpus.tagset(labelled), *of_source.get(column, ())]
     if not given and further and (not known or _are_akin(further, known)):
@@ -161,6 +168,8 @@ def offer_for(
     known = _spaced(known, [*known, *further, *given])
     given = {_spaced([tag], known)[0]: meaning for tag, meaning in given.items()}
     tags = _with_meanings(given, known, column)
+    if not tags:
+        raise SimtagError("has no XPOS tags yet; name yours with --tags", file=text.names[0])
     _check_size(tags, column, text.names[0])
     notice = _notice(text, column, usual, wishes, is_treebank)
     return Offer(column, tags, named, labelled, notice)

@@ -51,10 +51,11 @@ def _candidates(name: str, others: list[str]) -> Iterator[str]:
     """Keys for a tag, the easiest to remember first."""
     if name:
         first, rivals = name[0], [other[1:] for other in others if other[:1] == name[0]]
-        telling = [key for key in name[1:] if not any(key in rival for rival in rivals)]
+        later = list(filter(str.isalnum, name[1:]))
+        telling = [key for key in later if not any(key in rival for rival in rivals)]
         if not any(first in other[:-1] for other in others):  # Or `avd` for ADV would save DET.
             yield first
-        yield from (first + key for key in [*telling, *name[1:]])
+        yield from (first + key for key in [*telling, *later])
         yield from (name[:2] + key for key in name[2:])
         if name not in others:
             yield from (name, name + END)
