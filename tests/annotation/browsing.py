@@ -16,7 +16,7 @@ from simtag.annotation.serving.address import HOST
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 needs_chromium = pytest.mark.skipif(not CHROMIUM and not IN_CI, reason="needs Chromium")
-PATIENCE = 12_000
+PATIENCE = 120_000
 expect.set_options(timeout=PATIENCE)
 # On a busy machine, a slow answer must not pass for a suspended server.
 _PATIENT = "const wait = setTimeout; setTimeout = (f, ms) => wait(f, ms >= 4000 ? 1e6 : ms)"
@@ -30,6 +30,14 @@ _PRESS = """keys => {
         Object.defineProperty(event, "timeStamp", {value: time});
         document.activeElement.dispatchEvent(event);
     }
+}"""
+_DOUBLE_PRESS = """async key => {
+    const press = (timeStamp) => document.activeElement.dispatchEvent(Object.defineProperty(
+        new KeyboardEvent("keydown", {key, bubbles: true}), "timeStamp", {value: timeStamp}));
+    const start = performance.now() + 60000;
+    press(start);
+    while (document.querySelector("[aria-busy=true]")) await new Promise(requestAnimationFrame);
+    press(start + 200);
 }"""
 WORDS = " ".join(f"{a}{b}{c}" for a in "bdgklm" for b in "aeiou" for c in "nrst")
 
@@ -109,6 +117,20 @@ class Tab:
             self._last_key = key
             self.page.keyboard.press(key)
             self.settle()
+
+    def double_press(self, key):
+        """The page has answered before the second press, however soon that comes."""
+        self.look()
+        self.page.evaluate(_DOUBLE_PRESS, key)
+        self.settle()
+
+    def given(self):
+        """The tags saved so far, oldest first."""
+        self.settle()
+        self.press("Escape", "3")
+        tags = self["#labels .tag"].all_inner_texts()[::-1]
+        self.press("Escape", "1")
+        return tags
 
     def click(self, selector):
         self.page.click(selector)

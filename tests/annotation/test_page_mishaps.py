@@ -21,15 +21,6 @@ def path(write):
     return write("a.conllu", conllu(WORDS))
 
 
-def given(tab):
-    """The tags saved so far, oldest first."""
-    tab.settle()
-    tab.press("Escape", "3")
-    tags = tab["#labels .tag"].all_inner_texts()[::-1]
-    tab.press("Escape", "1")
-    return tags
-
-
 def test_words_that_were_undone_come_again(visit, path):
     tab, words = visit(path), []
     for _ in range(10):
@@ -114,7 +105,7 @@ def test_double_clicks_and_held_keys_act_once(visit, write):
 def test_typing_ahead_loses_nothing_and_names_choose_their_tags(visit, path):
     tab = visit(path)
     tab.rush(*"av" * 20, *"".join(UPOS).lower())
-    assert given(tab) == ["ADV"] * 20 + list(UPOS)
+    assert tab.given() == ["ADV"] * 20 + list(UPOS)
 
 
 def test_no_slip_saves_another_tag(visit, write):
@@ -123,7 +114,7 @@ def test_no_slip_saves_another_tag(visit, write):
     meant += [["a", "Dead", "CapsLock", "p"], ["n", "Backspace", "v", "Enter"]]
     for keys in [*meant, "afv", "bverb", "daj", "a.v", ["a", "Enter"]]:
         tab.rush(*keys, "Escape")
-    assert given(tab)[1:] == "ADV ADV AUX PART NOUN ADJ ADP VERB".split()
+    assert tab.given()[1:] == "ADV ADV AUX PART NOUN ADJ ADP VERB".split()
 
 
 def test_keys_go_by_their_letters_on_any_layout(visit, path):
@@ -133,7 +124,7 @@ def test_keys_go_by_their_letters_on_any_layout(visit, path):
         tab.rush({"key": key, "code": code}, "e", "Escape")
     tab.rush({"key": "é", "code": "KeyW"}, *"tat")
     tab.rush(*"n np")
-    assert given(tab) == ["VERB", "VERB", "ÉTAT", "N", "NP"]
+    assert tab.given() == ["VERB", "VERB", "ÉTAT", "N", "NP"]
 
 
 def test_direction_cuts_and_multiword_tokens(visit, write):

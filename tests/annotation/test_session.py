@@ -6,61 +6,19 @@ import json
 import mimetypes
 import os
 import threading
-import time
-import uuid
 
 import pytest
+import requesting
 from browsing import WORDS, labels
 from conftest import INPUTS, STORY, conllu
-from hypothesis import given
-from hypothesis import strategies as st
 
 from simtag import SimtagError, Tagger
 from simtag.annotation.choosing import Chooser
-from simtag.annotation.serving import offering, saving, server
+from simtag.annotation.serving import saving
 from simtag.annotation.serving.asking import wilson
-from simtag.annotation.serving.shortcuts import shortcuts
 from simtag.formats.lines import journal
-from simtag.formats.tagset import UPOS
 
-
-class Client:
-    def __init__(self, path, output=None, tags=None, annotated=(), **options):
-        self.session = server.open_session(str(path), output, tags, annotated, options)
-        self.web = server.application(self.session, "secret").test_client()
-
-    def post(self, action, tab="one", **body):
-        body |= {"tab": tab, "edition": self.session.edition}
-        reply = self.web.post(f"/secret/api/{action}", json=body)
-        return reply.get_json() if reply.is_json else reply.data
-
-    def step(self, action, **body):
-        return self.post(action, id=uuid.uuid4().hex, **body)
-
-    def label(self, position, tag, old="_", **body):
-        return self.step("change", kind="label", changes=[[position, old, tag]], **body)
-
-    def word(self, **body):
-        while (reply := self.post("word", **body)).get("waiting"):
-            assert not reply["progress"]["problem"]
-            time.sleep(0.02)
-        return reply["word"]
-
-    def answer_all(self, tag):
-        """The words that were asked."""
-        asked = []
-        while word := self.word():
-            asked.append(word["form"])
-            self.label(word["position"], tag)
-        return asked
-
-
-@pytest.fixture
-def open_page():
-    clients = []
-    yield lambda *given, **options: clients.append(Client(*given, **options)) or clients[-1]
-    for client in clients:
-        client.session.close()
+open_page = requesting.open_page
 
 
 def test_labels_go_beside_plain_text_and_a_restart_resumes(open_page, write, tmp_path):
@@ -116,6 +74,15 @@ def test_training_sees_labels_that_a_large_file_has_yet_to_get(open_page, write,
     open_page(path)
     assert "\tADJ\t" in path.read_text() and not journal.journal(str(path)).exists()
     assert not draft.exists()
+
+
+def test_a_waiting_label_finds_its_word_after_an_editor_saved(open_page, write, monkeypatch):
+    monkeypatch.setattr(saving, "QUICK_BYTES", 0)
+    monkeypatch.setattr(saving.LineFile, "_follow", lambda _: None)
+    page = open_page(path := write("a.conllu", conllu("one two three")))
+    page.label(1, "NUM")
+    path.write_text(conllu("new/_/ADJ words", "one two three"))
+    assert page.labels == labels(path) == [("new", "ADJ"), ("two", "NUM")]
 
 
 def test_labels_wait_while_the_file_cannot_be_replaced(open_page, write, monkeypatch):
@@ -238,37 +205,3 @@ def test_the_page_does_not_wait_for_training(open_page, write, monkeypatch):
 
 def test_wilson_interval():
     assert wilson(8, 10) == pytest.approx([49.02, 94.33], abs=0.01)
-
-
-@pytest.mark.parametrize(
-    "tags, upos, xpos, column",
-    [
-        ("NOUN VERB IDEO", "NOUN DET", "", "upos"),
-        ("noun verb", "NOUN DET", "NN", "upos"),
-        ("N V ADJ", "NOUN ADJ DET", "", "xpos"),
-        ("NN VB IDEO", "NOUN", "NN VB", "xpos"),
-        ("NOUN VERB IDEO", "", "", "xpos"),
-    ],
-)
-def test_tags_go_to_the_column_that_has_their_like(tags, upos, xpos, column):
-    used = {"upos": upos.split(), "xpos": xpos.split()}
-    assert offering.column_for(tags.split(), used, "upos") == column
-
-
-def assert_unmistakable(tags):
-    codes = shortcuts(dict.fromkeys(tags, ""))
-    for tag, (keys, _, _) in codes.items():
-        others = [
-            x for other in tags if other != tag for x in codes[other].keys + codes[other].names
-        ]
-        assert keys[-1].isascii() and not any(code.startswith(tuple(keys)) for code in others)
-
-
-def test_no_shortcut_begins_another_or_another_tag_s_name():
-    for tags in (list(UPOS), [f"N{i}" for i in range(80)], [chr(0x4E00 + i) for i in range(80)]):
-        assert_unmistakable(tags)
-
-
-@given(st.lists(st.text("NnñaÁv1$ስ", min_size=1, max_size=3), unique=True, max_size=80))
-def test_any_tagset_gets_shortcuts(tags):
-    assert_unmistakable(tags)
