@@ -69,9 +69,8 @@ def main() -> None:
             text.write_text(made_up_text(size))
             rows.append([f"{size:,}", *measure(browser, text)])
     header = ["Words", "Start to first word", "Label, median", "95th percentile"]
-    report.publish(
-        "page.md", "latency", report.table([*header, f"Saved at {KEY_MS} ms a key"], rows)
-    )
+    header.append(f"Saved at {KEY_MS} ms a key")
+    report.publish("speed.md", "page", report.table(header, rows))
 
 
 if __name__ == "__main__":
