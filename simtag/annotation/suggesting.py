@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple, NotRequired, Unpack
+from typing import Any, NamedTuple, NotRequired, Unpack, cast
 
 import numpy as np
 
@@ -115,8 +115,8 @@ def choose(
             guess=guess if untagged[position] and (guess := guesses.at(position)) != "_" else None,
             before=before,
             after=after,
-            **glosses.of_word(position),
         )
+        cast(WordAnalysis, row).update(glosses.of_word(position))
         if glosses.is_translated:
             row["translation"] = " | ".join(glosses.translations(sentence)) or None
         if place := place_of(text, position):

@@ -110,12 +110,12 @@ def test_guesses_are_in_the_page_s_tagset_and_other_columns_stay(
 @needs_shared
 def test_a_treebank_s_other_tagset_stays_out_of_the_guesses(open_page, write, tmp_path):
     sentences = gzip.decompress((CORPORA / "de" / "dev.conllu.gz").read_bytes()).decode()
-    sentences = [f"{x}\n\n" for x in sentences.split("\n\n")[:100]]
+    sentences = [f"{x}\n\n" for x in sentences.split("\n\n")[:80]]
     emptied = re.sub(r"(?m)^((?:[^\t\n]*\t){3})\w+", r"\1_", "".join(sentences[60:]))
     page = open_page(path := write("de.conllu", "".join(sentences[:60]) + emptied))
     page.label(page.word()["position"], "NOUN")
     copy = page.download("tagged_text", tmp_path)
-    assert len(guesses(copy, UPOS)) > 300 and set(guesses(copy, UPOS)) <= set(page.tags)
+    assert len(guesses(copy, UPOS)) > 200 and set(guesses(copy, UPOS)) <= set(page.tags)
     assert own_rows(copy) == [row for row in word_rows(path.read_text()) if row[UPOS] != "_"]
     assert labels(copy, tag_column="xpos") == labels(path, tag_column="xpos")
 

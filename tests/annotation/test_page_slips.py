@@ -25,9 +25,9 @@ def test_a_tag_s_name_in_full_labels_one_word_and_asks_for_nothing(visit, path):
         if name == "verbose":
             expect(tab["#typed"]).to_have_text("Letters left over: ose")
         tab.rush("Escape")
-    tab.rush("v", LATER, "e")
+    tab.rush("v")
     tab.settle()
-    tab.rush(LATER * 2, "e")
+    tab.rush(LATER, "e")
     expect(tab.status).to_contain_text("No tag is typed so: e")
     tab.rush("Escape", *"posc", *"proper noun")
     assert tab.given() == "ADV PRON INTJ VERB VERB PRON SCONJ".split()

@@ -9,17 +9,17 @@ export function glossed({ form, morphemes, gloss }) {
 }
 
 // Boxes follow their sentence's direction. A name or a quotation in another script keeps its own.
+// An item leans 1 if it runs right to left, -1 if left to right, and 0 if it has no letters.
 export function inReadingOrder(items, direction, leaningOf, nodeOf) {
-  const against = direction === "rtl" ? -1 : 1;
+  const [against, otherDirection] = direction === "rtl" ? [-1, "ltr"] : [1, "rtl"];
+  const leanings = items.map(leaningOf);
+  const goesAgainst = (i) =>
+    leanings.slice(0, i + 1).findLast(Boolean) === against && leanings.slice(i).find(Boolean) === against;
   const nodes = [];
-  for (let first = 0, end; first < items.length; first = end) {
-    end = first + 1;
-    for (let i = first; i < items.length && leaningOf(items[i]) !== -against; i++) {
-      if (leaningOf(items[i]) === against) end = i + 1;
-      else if (i === first) break;
-    }
-    const run = items.slice(first, end).map(nodeOf);
-    nodes.push(run.length > 1 ? element("div", { class: "run", dir: against > 0 ? "rtl" : "ltr" }, ...run) : run[0]);
+  for (const [i, item] of items.entries()) {
+    if (goesAgainst(i) && !goesAgainst(i - 1)) nodes.push(element("div", { class: "run", dir: otherDirection }));
+    if (goesAgainst(i)) nodes.at(-1).append(nodeOf(item));
+    else nodes.push(nodeOf(item));
   }
   return nodes;
 }
