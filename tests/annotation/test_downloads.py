@@ -64,6 +64,15 @@ def test_the_page_names_what_a_copy_has_no_place_for(open_page, write, tmp_path)
     assert "only in a.conllu: !" in page.remark and "removed here: mama" in page.remark
 
 
+@pytest.mark.parametrize("name", WRITERS)
+def test_labels_of_another_tagset_replace_none_of_the_file_s_tags(open_page, write, tmp_path, name):
+    page = open_page(source := write(name, WRITERS[name](SENTENCES)), tags="NOUN,VERB,ADP")
+    page.relabel("mama", "NOUN")
+    page.relabel("mtoto", "NOUN")
+    assert labels(page.download("tagged_source", tmp_path)) == [*labels(source), ("mtoto", "NOUN")]
+    assert page.remark.endswith("only in a.conllu: mama.")
+
+
 @needs_shared
 @pytest.mark.parametrize("name", ["komi-tagged.eaf", "khasi-text.txt", "apalai.flextext"])
 def test_copies_of_real_files_are_valid(open_page, tmp_path, name):

@@ -57,6 +57,11 @@ class SourceCopy:
             name: self._found.carried(labelled.columns[name])
             for name in labelled.columns.keys() & {"tag", CHOICES}
         }
+        # Labels in another tagset were not given in place of the source's tags, so those stay.
+        self._is_other_layer = bool(document.source and document.source.column_in(lines) != column)
+        if self._is_other_layer:
+            free = np.flatnonzero(source.column("tag").blank() & source.column(CHOICES).blank())
+            columns["tag"] = columns["tag"][free].spread(free, len(source))
         self.text = Batch(source.words, source.offsets, columns)  # With the page's labels.
 
     def rewritten(self, tags: Strings) -> bytes:
@@ -90,8 +95,9 @@ class SourceCopy:
         )
         remarks = []
         if len(words := self._labelled.words[missing & ~labels.blank()].tolist()):
+            why = "Your file's tags leave" if self._is_other_layer else "The format has"
             remarks.append(
-                f"The format has no place for {len(words)} of your labels, so they are only in "
+                f"{why} no place for {len(words)} of your labels, so they are only in "
                 f"{os.path.basename(self._path)}: {some_of(words)}."
             )
         if len(words := self._labelled.words[missing & labels.blank()].tolist()):
