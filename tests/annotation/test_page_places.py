@@ -41,7 +41,9 @@ def test_a_waiting_label_warns_of_a_reload_and_outlives_it(visit, write):
     tab, warnings = visit(path := write("a.conllu", conllu(WORDS))), []
     word = tab.word
     tab.page.on("dialog", lambda dialog: (warnings.append(dialog.type), dialog.accept()))
-    tab.page.route("**/api/change", lambda route: None, times=1)
+    reloads = []
+    tab.page.on("domcontentloaded", lambda page: reloads.append(page))
+    tab.page.route("**/api/change", lambda route: route.continue_() if reloads else route.abort())
     with tab.page.expect_request("**/api/change"):
         tab.page.keyboard.press("v")
     tab.page.reload()
