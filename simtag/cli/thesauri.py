@@ -51,7 +51,7 @@ def build(
     )
 
 
-class _Table(NamedTuple):
+class _Listing(NamedTuple):
     """A table for the screen and, if `output` names one, for a file."""
 
     header: list[str]
@@ -151,7 +151,7 @@ def similar(
             for word in found
             for x in found[word]
         ]
-        _Table(header, f"lrlr{'l' * tagged}rrl", rows).show(_records(found), as_json, output, force)
+        _Listing(header, f"lrlr{'l' * tagged}rrl", rows).show(_records(found), as_json, output, force)
 
 
 def compare(
@@ -174,7 +174,7 @@ def compare(
     contexts = _records(dict(zip(simtag.Contrast._fields[1:], lists, strict=True)))
     record = {"score": score, "frequencies": frequencies, **contexts}
     header = ["kind", "context", first, second, f"logDice {first}", f"logDice {second}"]
-    _Table(header, "llrrrr", rows).show(record, as_json, output, force)
+    _Listing(header, "llrrrr", rows).show(record, as_json, output, force)
     if not as_json:
         print(f"\nscore {score:.4f}")
 
@@ -197,7 +197,7 @@ def collocates(
         words, lambda word: thesaurus.collocates(word, n, min_count=min_count)
     ) as found:
         rows = [[word, thesaurus.frequency(word), *x] for word in found for x in found[word]]
-        _Table(header, "lrllrrr", rows).show(_records(found), as_json, output, force)
+        _Listing(header, "lrllrrr", rows).show(_records(found), as_json, output, force)
 
 
 def words(
@@ -213,7 +213,7 @@ def words(
 ) -> None:
     """List the words that match a pattern, with their frequencies."""
     found = _open(file, output, force).words(pattern, n, regex=regex)
-    _Table(["word", "freq"], "lr", list(map(list, found.items()))).show(
+    _Listing(["word", "freq"], "lr", list(map(list, found.items()))).show(
         found, as_json, output, force
     )
     if not found:

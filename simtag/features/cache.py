@@ -20,7 +20,7 @@ HUGE_BATCH = 600_000  # So many words may bring a full cache of their own.
 Rows = tuple[Array, ...]
 
 
-class _Table:
+class _CachedRows:
     """A row never changes, so a table stays valid while other threads add to it."""
 
     def __init__(self, empty_word: Rows, words: int) -> None:
@@ -42,7 +42,7 @@ class WordCache:
 
     def __init__(self, speller: Speller, describe: Callable[[Array], Rows]) -> None:
         self._speller, self._describe, self._lock = speller, describe, threading.Lock()
-        self._table: _Table | None = None
+        self._table: _CachedRows | None = None
 
     def lookup(self, words: Strings, offsets: Array) -> tuple[Rows, Array]:
         """The table of all types so far, and each word's row. Row 0 is the empty word."""
@@ -51,7 +51,7 @@ class WordCache:
             table, self._table = self._table, None  # If this is interrupted, we start afresh.
             if table is None or not table.has_room(len(words)):
                 empty_word = self._describe(self._speller.slots(Strings.of([""])))
-                table = _Table(empty_word, max(len(words), HUGE_BATCH))
+                table = _CachedRows(empty_word, max(len(words), HUGE_BATCH))
             ids, firsts = table.index.add(hashes)
             awaited, known = table.unfinished, table.index.size - len(firsts)
             if len(firsts):
@@ -66,7 +66,7 @@ class WordCache:
         return self.lookup(words, offsets) if table.broken else (table.rows, ids)
 
     def _fill(
-        self, table: _Table, first: int, words: Strings, styles: Array, own: "threading.Lock"
+        self, table: _CachedRows, first: int, words: Strings, styles: Array, own: "threading.Lock"
     ) -> None:
         written = False
         try:

@@ -36,9 +36,9 @@ class Habits(NamedTuple):
     @classmethod
     def of(cls, slots: Array, uses: Array) -> "Habits":
         words = uses * (slots[:, s.KINDS] & LETTER != 0)
-        marked = words[slots[:, s.KINDS] & s.MARKED != 0].sum() / max(words.sum(), 1)
+        with_marks = words[slots[:, s.KINDS] & s.MARKED != 0].sum() / max(words.sum(), 1)
         plain_from = (
-            max(round(_EXPECTED_MARKED / marked), 2) if marked > _FEW_MARKED else 0 if marked else 1
+            max(round(_EXPECTED_MARKED / with_marks), 2) if with_marks > _FEW_MARKED else 0 if with_marks else 1
         )
         cases = set(np.unique(slots[words > 0, s.CASE]).tolist()) - {s.CASELESS}
         return cls(plain_from, RESTORED if len(cases) > 1 or s.CAPITALISED in cases else DROPPED)

@@ -74,8 +74,8 @@ class Speller:
 
     def _restyled(self, words: Strings, slots: Array) -> Array:
         spelling, styles = self.lexicon.spelling, slots[:, s.STYLE]
-        marked = (styles & PLAIN != 0) & (slots[:, s.KINDS] & MARKED != 0)
-        words = Strings.chain([words]).replaced(marked, spelling.without_marks(words[marked]))
+        has_marks = (styles & PLAIN != 0) & (slots[:, s.KINDS] & MARKED != 0)
+        words = Strings.chain([words]).replaced(has_marks, spelling.without_marks(words[has_marks]))
         one_case = styles & ONE_CASE != 0
         # A sentence in capitals begins with one. A name shows even where none does.
         shouted = (styles & OPENING != 0) & (slots[:, s.CASE] >= s.CAPITALISED)
@@ -147,17 +147,17 @@ def _respell(
         own, group = slots[i], find(loose, slots[i, _LOOSE])
         if group < 0 or own[_STYLE] & lost_marks or find(keys, own[_KEY]) >= 0:
             continue
-        like = annotated[group]
+        twin = annotated[group]
         uses, usual = (
             tallies[max(find(raw, own[_KEY]), 0), SEEN],
-            tallies[max(find(raw, like[_KEY]), 0), SEEN],
+            tallies[max(find(raw, twin[_KEY]), 0), SEEN],
         )
         if uses >= max(_OWN_USES, _OWN_SHARE * usual) and not own[_STYLE] & PLAIN:
             continue
-        recased = (own[_CASE] == _CAPITALISED) != (like[_CASE] == _CAPITALISED)
+        recased = (own[_CASE] == _CAPITALISED) != (twin[_CASE] == _CAPITALISED)
         for slot in range(len(own)):
             if slot != _STYLE and not (recased and slot in _OWN_CAPITAL):
-                own[slot] = like[slot]
+                own[slot] = twin[slot]
 
 
 @kernel

@@ -51,7 +51,7 @@ class Examples(NamedTuple):
     weights: Array
 
 
-def pieces(offsets: Array, useful: Array) -> tuple[Array, Array]:
+def useful_sentences(offsets: Array, useful: Array) -> tuple[Array, Array]:
     """The positions and offsets of the sentences with a useful word. Long ones are cut up."""
     counts = -(-np.diff(offsets) // LONGEST)
     starts = np.repeat(offsets[:-1], counts) + LONGEST * ranges(0 * counts, counts)

@@ -6,7 +6,7 @@ from scipy import sparse
 from logdice.compiled import Array
 from simtag.features.words import Features
 from simtag.learning import chain
-from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
+from simtag.learning.learner import Dropout, Examples, Learner, Recipe, useful_sentences
 from simtag.learning.optimisers import Adam
 from simtag.methods.interface import UNTAGGED, Training
 from simtag.morphology.analyser import DECISIVE, TEMPLATES, Analyser, by_tag, token_pairs
@@ -132,7 +132,7 @@ def train(training: Training, both: Batch, tags: Array, names: list[str]) -> tup
     # Listed words have no context, so they are learned from only if nothing else is analysed.
     useful = analyses >= 0
     useful[len(training.corpus) :] &= not useful[: len(training.corpus)].any()
-    positions, offsets = pieces(both.offsets, useful)
+    positions, offsets = useful_sentences(both.offsets, useful)
     words, ids = features.describe(slots), all_ids[positions]
     pairs = token_pairs(words.codes, ids, offsets, tags[positions], TEMPLATES)
     examples = Examples(

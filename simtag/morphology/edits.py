@@ -209,20 +209,20 @@ def _rank(
             context = find(index, contexts[i, level])
             if context < 0 or left < _NEGLIGIBLE:
                 continue
-            total = kinds = 0
+            total = different = 0
             for sweep in range(2):  # The first adds up the swaps that fit; the second shares out.
                 for k in range(firsts[context], firsts[context + 1]):
                     swap = choices[k]
                     if needed[swap] != ABSENT and needed[swap] != slots[i, needed_slots[swap]]:
                         continue
                     if sweep == 0:
-                        total, kinds = total + counts[k], kinds + 1
+                        total, different = total + counts[k], different + 1
                         continue
                     if mass[swap] == 0:
                         touched[used] = swap
                         used += 1
-                    mass[swap] += left * counts[k] / (total + trust * kinds)
-            left *= trust * kinds / (total + trust * kinds) if kinds else 1.0
+                    mass[swap] += left * counts[k] / (total + trust * different)
+            left *= trust * different / (total + trust * different) if different else 1.0
         for k in range(used):
             offer(best[i], shares[i], touched[k], mass[touched[k]])
             mass[touched[k]] = 0

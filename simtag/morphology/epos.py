@@ -37,8 +37,8 @@ def basic_tokens(corpus: Batch) -> Batch:
         common = Counter(corpus.columns[name][usual].tolist()).most_common(1) or [("_", 0)]
         values = []
         for word in split.tolist():
-            pieces = cut.words[firsts[word] : firsts[word + 1]].tolist()
-            values += _part_values(name, pieces, corpus.columns[name].at(word) or "_", common[0][0])
+            subwords = cut.words[firsts[word] : firsts[word + 1]].tolist()
+            values += _part_values(name, subwords, corpus.columns[name].at(word) or "_", common[0][0])
         columns[name] = cells.replaced(parts, Strings.of(values))
     assert cut.glued is not None
     glued = (
@@ -58,28 +58,28 @@ def basic_tokens(corpus: Batch) -> Batch:
     )
 
 
-def _part_values(name: str, pieces: list[str], value: str, for_punctuation: str) -> list[str]:
+def _part_values(name: str, subwords: list[str], value: str, for_punctuation: str) -> list[str]:
     values = []
-    for before, piece, after in zip(["", *pieces], pieces, [*pieces[1:], ""], strict=False):
-        wordlike, ending = bool(_WORDLIKE.search(piece)), STANDARD.normal(before) == "'"
+    for before, subword, after in zip(["", *subwords], subwords, [*subwords[1:], ""], strict=False):
+        wordlike, ending = bool(_WORDLIKE.search(subword)), STANDARD.normal(before) == "'"
         if name in GLOSSING:  # They are of the whole word, and fit none of its parts.
             values.append("_")
         elif name == "lemma":
             values.append(
                 "_"
                 if value == "_"
-                else f"@{piece}"
+                else f"@{subword}"
                 if ending and wordlike
-                else _part_lemma(pieces, piece, value)
+                else _part_lemma(subwords, subword, value)
             )
-        elif not wordlike and any(map(_WORDLIKE.search, pieces)):
+        elif not wordlike and any(map(_WORDLIKE.search, subwords)):
             values.append(for_punctuation if value != "_" else value)
         elif after == "-" and name == "feats":
             values.append(COMPOUND_PART)
         elif (
             after == "-"
             and name in ("tag", "upos")
-            and piece.isdigit()
+            and subword.isdigit()
             and value in ("ADJ", "NOUN")
         ):
             values.append("NUM")
@@ -88,9 +88,9 @@ def _part_values(name: str, pieces: list[str], value: str, for_punctuation: str)
     return values
 
 
-def _part_lemma(pieces: list[str], piece: str, lemma: str) -> str:
+def _part_lemma(subwords: list[str], subword: str, lemma: str) -> str:
     parts = Tokenizer(basic=True).tokens(Strings.of([lemma]).data).words.tolist()
-    return parts[pieces.index(piece)] if len(parts) == len(pieces) else piece
+    return parts[subwords.index(subword)] if len(parts) == len(subwords) else subword
 
 
 # Each position: its feature, and the letter for each of the feature's values.

@@ -160,7 +160,7 @@ class Evidence:
         self.raw_tokens = given.tokens
         if given.tokens < min(NOT_MUCH_LONGER * len(self._corpus), SMALL_RAW):
             given = given.with_counts(given.counts.ranked(2))
-        return given.like(self.tokenizer)
+        return given.cut_as(self.tokenizer)
 
     def sample(self, tokens: int, seed: int) -> Batch:
         """Text like the raw text; none if there is too little to go by."""

@@ -85,7 +85,7 @@ class Usage:
     def with_counts(self, counts: Counts) -> "Usage":
         return self if counts is self.counts else Usage(counts, self.spelling, self.about)
 
-    def like(self, tokenizer: Tokenizer) -> "Usage":
+    def cut_as(self, tokenizer: Tokenizer) -> "Usage":
         """With its words cut and spelled as the tokenizer has them."""
         usage, spelling = self, tokenizer.spelling
         if not self.spelling.same_as(spelling):

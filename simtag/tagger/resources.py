@@ -45,8 +45,8 @@ class Resources:
 
     def tokenizer_like(self, annotated: Batch) -> Tokenizer | None:
         """What the annotation teaches or, if it is empty, the first relative."""
-        like = annotated if len(annotated) or not self.related else self.related[0].text
-        return Evidence(self.raw, like).tokenizer if len(like) else None
+        teaching_text = annotated if len(annotated) or not self.related else self.related[0].text
+        return Evidence(self.raw, teaching_text).tokenizer if len(teaching_text) else None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Resources":

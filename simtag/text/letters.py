@@ -184,9 +184,9 @@ def _uses(tokens: Batch, table: Array) -> dict[int, _Uses]:
     after_word = np.append(False, tokens.glued[:-1] & word[:-1])
     before_word = tokens.glued & np.append(word[1:], False)
     # For each type, its uses that touch no word, the next one, the one before, and both.
-    kinds = np.bincount(4 * numbers + before_word + 2 * after_word, minlength=4 * len(forms))
+    contacts = np.bincount(4 * numbers + before_word + 2 * after_word, minlength=4 * len(forms))
     uses: dict[int, _Uses] = defaultdict(_Uses)
-    for form, touching in zip(forms, kinds.reshape(-1, 4).tolist(), strict=True):
+    for form, touching in zip(forms, contacts.reshape(-1, 4).tolist(), strict=True):
         for found in () if form.isalnum() else _MARKS.finditer(form):
             for mark in {int(table[ord(x)]) >> 32 for x in found[0]}:
                 entry = int(table[mark])

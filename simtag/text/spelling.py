@@ -117,7 +117,7 @@ class Spelling:
 
     @cached_property
     def _unmarking(self) -> dict[int, int | None]:
-        return {marked: plain or None for marked, plain in self.unmarked.tolist()}
+        return {with_mark: plain or None for with_mark, plain in self.unmarked.tolist()}
 
     def forms_and_keys(self, words: Strings) -> tuple[Strings, Strings]:
         """Each word's normal form, and its key: the same in lower case."""
@@ -150,15 +150,15 @@ STANDARD = Spelling(
 
 @helper
 def _spell_form(table: Array, data: Array, start: int, end: int, row: Array) -> None:
-    shape = previous = runs = kinds = capitals = letters = 0
+    shape = previous = runs = classes = capitals = letters = 0
     first_capital, position = False, start
     while position < end:
         code, position = decode(data, position)
         entry = table[code]
         if entry & c.MARK:
             continue
-        kinds |= entry & (c.ALPHANUMERIC | c.HYPHEN | c.APOSTROPHE | c.SYMBOL | c.LOWER)
-        kinds |= 0 if entry & (c.ALPHANUMERIC | c.HYPHEN | c.APOSTROPHE) else c.KNOWN
+        classes |= entry & (c.ALPHANUMERIC | c.HYPHEN | c.APOSTROPHE | c.SYMBOL | c.LOWER)
+        classes |= 0 if entry & (c.ALPHANUMERIC | c.HYPHEN | c.APOSTROPHE) else c.KNOWN
         first_capital |= letters == 0 and entry & c.UPPER != 0
         letters += entry & c.LETTER != 0
         capitals += entry & c.UPPER != 0
@@ -166,13 +166,13 @@ def _spell_form(table: Array, data: Array, start: int, end: int, row: Array) -> 
         if kind != previous and runs < 5:
             shape, previous, runs = mix(shape, kind), kind, runs + 1
     if not capitals:
-        row[CASE] = SMALL if kinds & c.LOWER else CASELESS
+        row[CASE] = SMALL if classes & c.LOWER else CASELESS
     elif capitals == 1 and first_capital:
         row[CASE] = CAPITALISED
     else:
-        row[CASE] = MIXED if kinds & c.LOWER else CAPITALS
+        row[CASE] = MIXED if classes & c.LOWER else CAPITALS
     row[FORM], row[SHAPE] = hash_bytes(data, start, end), mix(shape, SHAPE)
-    row[CHARACTERS], row[KINDS] = mix(CHARACTERS, kinds & ~c.LOWER), kinds
+    row[CHARACTERS], row[KINDS] = mix(CHARACTERS, classes & ~c.LOWER), classes
 
 
 @helper

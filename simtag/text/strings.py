@@ -12,7 +12,7 @@ NEWLINE = ord("\n")
 UNDERSCORE = ord("_")
 # A short string is copied with what follows it, so a target needs this much room beyond its text.
 SLACK = 16
-_PIECES = 8  # The loop of `zip` is compiled for just so many.
+_FIELDS_AT_ONCE = 8  # The loop of `zip` is compiled for just so many.
 
 Many = tuple[Array, ...]
 
@@ -67,13 +67,13 @@ class Strings:
         return cls.lines(np.concatenate([byte_array(b""), *(part.joined() for part in parts)]))
 
     @classmethod
-    def zip(cls, count: int, *pieces: "Strings | str") -> "Strings":
+    def zip(cls, count: int, *fields: "Strings | str") -> "Strings":
         """String i of the result is string i of each piece in turn; a `str` is used for all."""
-        if len(pieces) > _PIECES:
-            groups = (pieces[i : i + _PIECES] for i in range(0, len(pieces), _PIECES))
+        if len(fields) > _FIELDS_AT_ONCE:
+            groups = (fields[i : i + _FIELDS_AT_ONCE] for i in range(0, len(fields), _FIELDS_AT_ONCE))
             return cls.zip(count, *(cls.zip(count, *group) for group in groups))
-        columns = [cls.repeat(piece, 1) if isinstance(piece, str) else piece for piece in pieces]
-        steps = np.array([not isinstance(piece, str) for piece in pieces], np.int64)
+        columns = [cls.repeat(piece, 1) if isinstance(piece, str) else piece for piece in fields]
+        steps = np.array([not isinstance(piece, str) for piece in fields], np.int64)
         if any(step and len(column) != count for step, column in zip(steps, columns, strict=True)):
             raise ValueError("the pieces differ in length")
         spans = [
@@ -81,7 +81,7 @@ class Strings:
             for x in columns
         ]
         data, offsets = _zip(
-            count, steps, *zip(*spans + spans[:1] * (_PIECES - len(spans)), strict=True)
+            count, steps, *zip(*spans + spans[:1] * (_FIELDS_AT_ONCE - len(spans)), strict=True)
         )
         return cls(data, offsets[:-1], offsets[1:])
 
@@ -206,7 +206,7 @@ def _zip_into(
 ) -> None:
     cursor = 0
     for i in range(len(offsets) - 1):
-        for k in range(_PIECES):
+        for k in range(_FIELDS_AT_ONCE):
             if k < len(steps):
                 row = np.uint64(i * steps[k])
                 cursor = append_bytes(target, cursor, data[k], starts[k][row], ends[k][row])

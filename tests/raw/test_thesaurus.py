@@ -118,7 +118,7 @@ def test_words_are_cut_as_the_annotation_cuts_them():
     tokenizer = learn_tokenizer(
         Batch.of([["k'", "a", "fo", "."], ["y'", "u", "ye", "."], ["n'", "i", "bo", "."]] * 3)
     )
-    whole = usage_of(of_sentences([["k'a", "fo"], ["a", "y'u", "ye"]])).like(tokenizer).counts
+    whole = usage_of(of_sentences([["k'a", "fo"], ["a", "y'u", "ye"]])).cut_as(tokenizer).counts
     parted = usage_of(of_sentences([["k'", "a", "fo"], ["a", "y'", "u", "ye"]])).counts
     assert whole.keys.tolist() == parted.keys.tolist()
     np.testing.assert_array_equal(whole.pairs, parted.pairs)

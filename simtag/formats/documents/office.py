@@ -67,8 +67,8 @@ def _hidden_word_styles(styles: Any) -> set[str | None]:
     def is_hidden(style: Any, depth: int = 0) -> bool:
         if (switch := style.find("{*}rPr/{*}vanish")) is not None:
             return _is_on(switch)
-        bases = (by_id.get(_attribute(x, "val")) for x in style.iterfind("{*}basedOn"))
-        return depth < 20 and any(base is not None and is_hidden(base, depth + 1) for base in bases)
+        parents = (by_id.get(_attribute(x, "val")) for x in style.iterfind("{*}basedOn"))
+        return depth < 20 and any(parent is not None and is_hidden(parent, depth + 1) for parent in parents)
 
     return {name for name, style in by_id.items() if is_hidden(style)}
 

@@ -11,7 +11,7 @@ from simtag.features.words import Features
 from simtag.formats.columns import CHOICES, OR
 from simtag.learning import chain
 from simtag.learning.encoder import Window
-from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
+from simtag.learning.learner import Dropout, Examples, Learner, Recipe, useful_sentences
 from simtag.learning.optimisers import Adam
 from simtag.methods.crf.loss import Head, Targets
 from simtag.methods.crf.model import Crf
@@ -113,8 +113,8 @@ def _ruled_out(training: Training, slots: Array, ids: Array, offsets: Array) -> 
         mask = limits.forbidden(limits.rows(slots), ids, offsets)
     cells = training.corpus.column(CHOICES)
     ambiguous = np.flatnonzero(~cells.blank() & (training.labels == UNTAGGED))
-    kinds, numbers = cells[ambiguous].distinct()
-    others = np.array([~np.isin(training.tags, kind.split(OR)) for kind in kinds.tolist()])
+    tag_sets, numbers = cells[ambiguous].distinct()
+    others = np.array([~np.isin(training.tags, tag_set.split(OR)) for tag_set in tag_sets.tolist()])
     if len(ambiguous):
         mask[ambiguous] = (others & ~others.all(axis=1, keepdims=True))[numbers]
     return mask
@@ -136,7 +136,7 @@ def fit(
     if not useful.all() and (training.limits or CHOICES in training.corpus.columns):
         penalties = chain.FORBIDDEN * _ruled_out(training, slots, ids[0], both.offsets)
         useful |= penalties.any(axis=1)
-    positions, offsets = pieces(both.offsets, useful)
+    positions, offsets = useful_sentences(both.offsets, useful)
     from_sample = positions[offsets[:-1]] >= len(training.corpus)
     weights = np.where(from_sample, weight / max(len(sample), 1), 1).astype(np.float32)
     labelled = max(int(useful[: len(training.corpus)].sum()), int(weight), 1)

@@ -6,7 +6,7 @@ from logdice.compiled import Array
 from logdice.parallel import ordered_map
 from simtag.learning import chain
 from simtag.learning.folds import in_runs
-from simtag.learning.learner import pieces
+from simtag.learning.learner import useful_sentences
 from simtag.methods.crf.fitting import tag_scores
 from simtag.methods.crf.training import train
 from simtag.methods.interface import UNTAGGED, Training
@@ -24,7 +24,7 @@ def held_out_probabilities(training: Training) -> Array:
     Each fold's model, with its lexicon and its neighbour votes, is made from the other folds.
     """
     corpus, labels, size = training.corpus, training.labels, training.lexicon.size
-    positions, offsets = pieces(corpus.offsets, labels != UNTAGGED)
+    positions, offsets = useful_sentences(corpus.offsets, labels != UNTAGGED)
     sizes, folds = np.diff(offsets), FOLDS if len(positions) < LARGE else FEWER_FOLDS
     fold_of = in_runs(len(sizes), folds)
     training.evidence.space(training.options["vectors"])  # Made once, before the threads start.

@@ -11,7 +11,7 @@ from simtag.features.speller import Speller
 from simtag.features.words import Features
 from simtag.learning import chain
 from simtag.learning.encoder import Encoder, Window, checked_templates
-from simtag.learning.learner import pieces
+from simtag.learning.learner import useful_sentences
 from simtag.learning.recurrent import Recurrent, Trace
 from simtag.methods.crf.model import Crf
 from simtag.methods.interface import Method, Table
@@ -36,7 +36,7 @@ class Network(NamedTuple):
 
     def scores(self, inputs: Array, offsets: Array) -> Array:
         """For any number of sentences of any length, in batches of like length."""
-        offsets = pieces(offsets, np.ones(len(inputs), bool))[1]
+        offsets = useful_sentences(offsets, np.ones(len(inputs), bool))[1]
         sizes, scores = np.diff(offsets), np.empty((len(inputs), self.output.shape[1]), np.float32)
         order = np.argsort(sizes, kind="stable")
         for start in range(0, len(order), _SENTENCES_AT_ONCE):

@@ -10,7 +10,7 @@ from simtag.features import words as f
 from simtag.features.words import Described
 from simtag.learning import chain
 from simtag.learning.encoder import Encoder, Window
-from simtag.learning.learner import Dropout, Examples, Learner, Recipe, pieces
+from simtag.learning.learner import Dropout, Examples, Learner, Recipe, useful_sentences
 from simtag.learning.optimisers import Adam
 from simtag.learning.recurrent import Recurrent
 from simtag.methods.crf.fitting import build_features
@@ -118,7 +118,7 @@ def train(training: Training) -> Lstm:
     slots, ids = features.speller.view_slots(corpus.words, corpus.offsets)
     words, rng = features.describe(slots), np.random.default_rng(options["seed"])
     templates = _EDGES[: 0 if "position" in options["without"] else 1 if options["one_way"] else 2]
-    positions, offsets = pieces(corpus.offsets, labels != UNTAGGED)
+    positions, offsets = useful_sentences(corpus.offsets, labels != UNTAGGED)
     sizes, order = np.diff(offsets), rng.permutation(len(offsets) - 1)
     count = int(min(HELD_OUT_SHARE * len(order), HELD_OUT_SENTENCES))
     (held, held_offsets), (used, used_offsets) = (

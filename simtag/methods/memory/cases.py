@@ -22,7 +22,7 @@ class CaseBase(NamedTuple):
 
 
 def from_state(state: list[Array], depth: int, tags: int) -> CaseBase:
-    order, weights, divergences, values, children, counts = base = CaseBase(*state)
+    order, weights, divergences, values, children, counts = case_base = CaseBase(*state)
     checked(order, np.int64, (depth,), 0, depth)
     checked(weights, np.float64, (depth,), 0, np.inf)
     width = divergences.shape[1]
@@ -34,7 +34,7 @@ def from_state(state: list[Array], depth: int, tags: int) -> CaseBase:
         require(end < len(children))
         first, end = children[first], children[end]
         checked(values[first:end], np.int32, (None,), 0, tags if level == depth else width or None)
-    return base
+    return case_base
 
 
 def _entropy(counts: Array) -> Array:
@@ -89,15 +89,15 @@ def build(cases: Array, labels: Array, size: int, jeffrey: bool) -> CaseBase:
 
 
 @kernel
-def vote(base: CaseBase, case: Array, k: int, votes: Array) -> None:
+def vote(case_base: CaseBase, case: Array, k: int, votes: Array) -> None:
     """Add up the tags of the cases at the k smallest distances, the nearer weighing more."""
-    depth = len(base.order)
+    depth = len(case_base.order)
     distances, tallies = np.full(k, np.inf), np.zeros((k, len(votes)), np.float32)
     # A node's matching child is tried first, to tighten the bound; then the others from `cursor`.
     nodes, cursor = np.zeros(depth + 1, np.int64), np.full(depth + 1, -1)
     reached, level = np.zeros(depth + 1), 0
     while level >= 0:
-        first, end = base.children[nodes[level]], base.children[nodes[level] + 1]
+        first, end = case_base.children[nodes[level]], case_base.children[nodes[level] + 1]
         if level == depth:
             rank = 0
             while distances[rank] < reached[level] - _SAME_DISTANCE:
@@ -108,20 +108,20 @@ def vote(base: CaseBase, case: Array, k: int, votes: Array) -> None:
                     for tag in range(len(votes)):
                         tallies[r, tag] = tallies[r - 1, tag] if r > rank else 0
             for child in range(first, end):
-                tallies[rank, base.values[child]] += base.counts[child]
+                tallies[rank, case_base.values[child]] += case_base.counts[child]
             level -= 1
             continue
-        wanted, chosen, cost = case[base.order[level]], -1, 0.0
+        wanted, chosen, cost = case[case_base.order[level]], -1, 0.0
         room = distances[k - 1] + _SAME_DISTANCE / 2 - reached[level]
         if cursor[level] < 0:
             cursor[level] = first
             for child in range(first, end):
-                if base.values[child] == wanted:
+                if case_base.values[child] == wanted:
                     chosen = child
         while chosen < 0 and cursor[level] < end:
-            value, cost = base.values[cursor[level]], base.weights[level]
-            if len(base.divergences):
-                cost *= base.divergences[level, min(wanted, base.divergences.shape[1] - 1), value]
+            value, cost = case_base.values[cursor[level]], case_base.weights[level]
+            if len(case_base.divergences):
+                cost *= case_base.divergences[level, min(wanted, case_base.divergences.shape[1] - 1), value]
             elif cost > room:
                 break
             if value != wanted and cost <= room:

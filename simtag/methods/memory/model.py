@@ -54,14 +54,14 @@ def _raw_values(lexicon: Lexicon, slots: Array, kinds_slot: int) -> Array:
     ambitag = np.zeros(len(slots), np.int64)
     for byte in np.packbits(likely, axis=1).T:
         ambitag = combine(ambitag, byte)
-    kinds = slots[:, kinds_slot]
+    classes = slots[:, kinds_slot]
     columns: list[Array] = [
         np.zeros(len(slots)),  # KNOWN is filled in later.
         np.where(slots[:, spelling.LENGTH] == spelling.EMPTY, 0, ambitag),
         slots[:, spelling.KEY],
         slots[:, spelling.CASE] >= spelling.CAPITALISED,
-        kinds & characters.HYPHEN,
-        kinds & characters.DIGIT,
+        classes & characters.HYPHEN,
+        classes & characters.DIGIT,
         *(
             slots[:, edge] >> 56 - 8 * i & 255
             for edge in (spelling.HEAD, spelling.TAIL)
@@ -118,12 +118,12 @@ class Memory(Method):
         )
         require(state["kinds_slot"] in range(spelling.SLOTS))
         bases = []
-        for pattern, base in zip(state["patterns"], state["bases"], strict=True):
+        for pattern, case_base in zip(state["patterns"], state["bases"], strict=True):
             checked(
                 checked(pattern, np.int64, (None, 2), -20, 21)[:, 1], np.int64, (None,), 0, TAG + 1
             )
             require((pattern[pattern[:, 1] == TAG, 0] < 0).all())
-            bases.append(cases.from_state(base, len(pattern), lexicon.size))
+            bases.append(cases.from_state(case_base, len(pattern), lexicon.size))
         settings = int(state["k"]), bool(state["backward"]), state["kinds_slot"]
         return cls(lexicon, values, state["patterns"], bases, *settings)
 

@@ -9,7 +9,7 @@ from logdice.compiled import Array
 from simtag.features.hints import Hints
 from simtag.features.rules import NO_RULE, classes_of
 from simtag.learning import chain
-from simtag.learning.learner import pieces
+from simtag.learning.learner import useful_sentences
 from simtag.methods.interface import UNTAGGED, Training
 from simtag.methods.related.teacher import Teacher, normalised
 from simtag.text.batch import Batch
@@ -63,7 +63,7 @@ class RelativesAdvice:
     def of(cls, training: Training) -> "RelativesAdvice":
         corpus, spelling, advisers = training.corpus, training.spelling, []
         useful = training.labels != UNTAGGED
-        positions, offsets = pieces(corpus.offsets, useful)
+        positions, offsets = useful_sentences(corpus.offsets, useful)
         offsets = offsets[offsets <= MOST_TESTED]
         positions = positions[: offsets[-1]]
         text, labels = Batch(corpus.words[positions], offsets), training.labels[positions]

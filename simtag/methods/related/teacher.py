@@ -61,9 +61,9 @@ class _Text(NamedTuple):
 
 
 def _capitals(slots: Array, ids: Array, offsets: Array) -> Array:
-    kinds = np.where(slots[:, s.CASE] >= s.CAPITALISED, _CAPITAL, _SMALL)[ids]
-    kinds[offsets[:-1]] = _FIRST
-    return kinds
+    casings = np.where(slots[:, s.CASE] >= s.CAPITALISED, _CAPITAL, _SMALL)[ids]
+    casings[offsets[:-1]] = _FIRST
+    return casings
 
 
 def _table(rows: Array, columns: Array, shape: tuple[int, int]) -> Array:

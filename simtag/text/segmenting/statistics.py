@@ -23,7 +23,7 @@ MAX_STRINGS = 30_000  # Of each size. This bounds the saved model.
 ANNOTATION_FEATURES, KNOWN_WORD = 6, 0
 
 
-class Text(NamedTuple):
+class Clusters(NamedTuple):
     """Units of annotated text, followed by those of raw text."""
 
     keys: Array
@@ -50,7 +50,7 @@ def _room(places: Array) -> Array:
     return np.asarray(np.repeat(ends, np.diff(ends, prepend=0)) - np.arange(len(places)))
 
 
-def shape_levels(text: Text, longest: int) -> Iterator[Level]:
+def shape_levels(text: Clusters, longest: int) -> Iterator[Level]:
     room = _room(text.places[: text.annotated])
     starts, hashes = np.arange(text.annotated), np.full(text.annotated, SHAPES)
     for size in range(1, min(SHAPE_UNITS, longest) + 1):
@@ -62,7 +62,7 @@ def shape_levels(text: Text, longest: int) -> Iterator[Level]:
         yield Level(size, hashes[firsts], blank, named, starts, numbers, blank[numbers])
 
 
-def levels(text: Text, cuts: Array, longest: int) -> Iterator[Level]:
+def levels(text: Clusters, cuts: Array, longest: int) -> Iterator[Level]:
     """`cuts` says where words begin: in the annotation, and perhaps as guessed in the raw text."""
     count, room = len(text.places), _room(text.places)
     word_sizes = np.zeros(count, np.int64)

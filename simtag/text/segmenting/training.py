@@ -11,7 +11,7 @@ from simtag.text.segmenting.model import ROLES, SEAM_SCORE, Segmenter, add_score
 from simtag.text.segmenting.statistics import (
     ANNOTATION_FEATURES,
     KNOWN_WORD,
-    Text,
+    Clusters,
     levels,
     shape_levels,
 )
@@ -43,7 +43,7 @@ def train_segmenter(annotated: Units, inside: Array, raw: Units, scope: Scope) -
         np.concatenate([own, others[new]])
         for own, others in zip(annotated[1:], raw[1:], strict=True)
     )
-    text = Text(keys, shapes, places, len(cuts))
+    text = Clusters(keys, shapes, places, len(cuts))
     with one_blas_thread():
         if new.any():
             # A first segmenter finds the words of the raw text. It is not shown the annotated
@@ -65,7 +65,7 @@ class _Problem:
     """The variables are the scores of lengths, the weights of features and those of single
     strings, each less its prior and divided by its standard deviation."""
 
-    def __init__(self, text: Text, cuts: Array, longest: int, knows_words: bool) -> None:
+    def __init__(self, text: Clusters, cuts: Array, longest: int, knows_words: bool) -> None:
         self._places, self._gold = text.places[: text.annotated], cuts[: text.annotated]
         self._counted, shapes = list(levels(text, cuts, longest)), list(shape_levels(text, longest))
         self._levels = [*self._counted, *shapes]

@@ -12,7 +12,7 @@ XML_ID = "http://www.w3.org/XML/1998/namespace id xml"
 WORD_ELEMENTS = frozenset(["w", "pc", "tok", "token"])
 
 
-class Context(NamedTuple):
+class Surroundings(NamedTuple):
     """What an element has from those around it."""
 
     hidden: bool = False
@@ -23,7 +23,7 @@ class Context(NamedTuple):
     document: dict[str, str] | None = None
 
 
-_OUTERMOST = Context()
+_OUTERMOST = Surroundings()
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +46,7 @@ class XmlElement:
     has_text: bool = False  # Of its own.
     has_words: bool = False  # As children.
     role: int = 0
-    context: Context = _OUTERMOST
+    context: Surroundings = _OUTERMOST
     word: WordTag | None = None  # Of the word that it is, or is in.
 
 

@@ -19,7 +19,7 @@ from simtag.formats.documents.prose import (
 from simtag.formats.documents.tei.events import (
     WORD_ELEMENTS,
     XML_ID,
-    Context,
+    Surroundings,
     Events,
     TextEvent,
     WordTag,
@@ -190,9 +190,9 @@ def _metadata(element: XmlElement) -> dict[str, str]:
     }
 
 
-def _context(draft: Draft) -> Context:
+def _context(draft: Draft) -> Surroundings:
     """Of its first text."""
-    context: Context = next(filter(None, draft.origins))[2].context
+    context: Surroundings = next(filter(None, draft.origins))[2].context
     return context
 
 

@@ -102,8 +102,8 @@ class _PhraseWriter:
         """For a phrase that had only its text, where there are items to put on its words."""
         forms, items = self.guesses.forms, [self._tag_item(i, "pos") for i in span]
         if any(items):
-            kinds = ("txt" if has_letters(forms[i]) else "punct" for i in span)
-            rows = zip(kinds, span, items, strict=True)
+            item_types = ("txt" if has_letters(forms[i]) else "punct" for i in span)
+            rows = zip(item_types, span, items, strict=True)
             words = "".join(
                 f"<word>{_item(x, self.word_system, forms[i])}{item}</word>" for x, i, item in rows
             )
