@@ -56,7 +56,9 @@ def main() -> None:
         {name: lines[name] for name in part} | published
         for part in (list(jobs)[:2], list(jobs)[2:])
     )
-    plot({"Czech": czech, "Icelandic and English": others}, protocol.DOCS / "kernel.png", force=True)
+    plot(
+        {"Czech": czech, "Icelandic and English": others}, protocol.DOCS / "kernel.png", force=True
+    )
 
     def african(size: int | None, search: str) -> str:
         jobs = (

@@ -64,7 +64,7 @@ def main(arguments: list[str] | None = None) -> int:
         return stop.code if isinstance(stop.code, int) else 0
     except SimtagError as error:
         return _fail(str(error))
-    except (KeyboardInterrupt, click.Abort):
+    except KeyboardInterrupt, click.Abort:
         return 128 + signal.SIGINT
     except BrokenPipeError:
         return 141
@@ -101,7 +101,7 @@ def _stop(number: int, frame: object) -> None:
     raise KeyboardInterrupt
 
 
-def _unraisable(problem: "sys.UnraisableHookArgs") -> None:
+def _unraisable(problem: sys.UnraisableHookArgs) -> None:
     """A signal that lands in a callback of the compiler is swallowed there, so send it again."""
     if _signals:
         threading.Timer(0.02, _thread.interrupt_main, [_signals[0]]).start()

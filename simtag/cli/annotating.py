@@ -6,7 +6,7 @@ from typing import Annotated, Unpack
 
 from simtag.annotation.options import SuggestingOptions
 from simtag.cli import parameters as p
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.system import progress
 from simtag.system.errors import log
 
@@ -15,7 +15,7 @@ def annotate(
     file: p.Text,
     output: Annotated[
         str | None,
-        Option(
+        Flag(
             "-o",
             "--output",
             metavar="FILE",
@@ -24,16 +24,16 @@ def annotate(
     ] = None,
     tags: Annotated[
         str | None,
-        Option(metavar="LIST|FILE", help="Your own tags: N,V,ADJ, or a file of tags and meanings."),
+        Flag(metavar="LIST|FILE", help="Your own tags: N,V,ADJ, or a file of tags and meanings."),
     ] = None,
     annotated: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="Other annotation of this language to learn from. Repeatable."),
+        Flag(metavar="FILE", help="Other annotation of this language to learn from. Repeatable."),
     ] = None,
     port: Annotated[
-        int, Option(min=0, max=65535, metavar="N", help="0 is that of last time, or any free port.")
+        int, Flag(min=0, max=65535, metavar="N", help="0 is that of last time, or any free port.")
     ] = 0,
-    browser: Annotated[bool, Option(help="Open the page in your browser.")] = True,
+    browser: Annotated[bool, Flag(help="Open the page in your browser.")] = True,
     **options: Unpack[SuggestingOptions],
 ) -> None:
     """Label, correct and review words on a local page, while the tagger learns."""

@@ -24,7 +24,7 @@ class Argument(NamedTuple):
     help: str
 
 
-class Option:
+class Flag:
     """Without `flags`, it has the name of its parameter."""
 
     def __init__(
@@ -66,7 +66,7 @@ def _named(parameter: inspect.Parameter) -> click.Parameter:
     value_type, about = get_args(parameter.annotation)
     if type(None) in get_args(value_type):
         value_type = get_args(value_type)[0]
-    if isinstance(about, Option):
+    if isinstance(about, Flag):
         return about.parameter(parameter.name, value_type, parameter.default)
     return click.Argument(
         [parameter.name],
@@ -79,7 +79,7 @@ def _named(parameter: inspect.Parameter) -> click.Parameter:
 
 def _declared(name: str, about: About) -> click.Parameter:
     """One of those that a function's `**options` stands for."""
-    option = Option(*about.flags or (), help=about.help, metavar=about.metavar)
+    option = Flag(*about.flags or (), help=about.help, metavar=about.metavar)
     if about.default == ():
         return option.parameter(name, list[str], None)
     whole = isinstance(about.choices, range)
@@ -102,7 +102,7 @@ def command(function: Callable[..., None]) -> click.Command:
         except KeyboardInterrupt:
             raise click.Abort from None  # Else click would print an empty line.
 
-    threads = Option(min=1, max=1024, metavar="N", help="Cores to use; by default, all.")
+    threads = Flag(min=1, max=1024, metavar="N", help="Cores to use; by default, all.")
     parameters = [
         *map(_named, named),
         *(

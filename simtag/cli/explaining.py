@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.system.errors import printable
 
 
@@ -60,7 +60,7 @@ def explain(
     ] = False,
     translation: Annotated[
         str | None,
-        Option(metavar="TEXT", help="The sentence's translation, which helps with glosses."),
+        Flag(metavar="TEXT", help="The sentence's translation, which helps with glosses."),
     ] = None,
 ) -> None:
     """Show why each word of a sentence gets its tag and its gloss."""

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Unpack
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.evaluation.options import CurveOptions
 from simtag.formats.options import ReadingOptions
 
@@ -15,7 +15,7 @@ def _span(bounds: Sequence[float]) -> str:
     return f"{bounds[0]:.1f} to {bounds[1]:.1f}"
 
 
-def _accuracies(report: "simtag.Report") -> list[list[Any]]:
+def _accuracies(report: simtag.Report) -> list[list[Any]]:
     """Rows of a name, an accuracy, and perhaps its words and its interval."""
     rows: list[list[Any]] = []
     if report["measure"] == "tag":
@@ -93,12 +93,12 @@ def eval(
     return None
 
 
-def _measured(point: "simtag.Point") -> str:
+def _measured(point: simtag.Point) -> str:
     spread = f" ± {point['spread']:.2f}" * (len(point["runs"]) > 1)
     return f"{point['accuracy']:.2f}{spread} ({_span(point['interval'])})"
 
 
-def _print_further(lines: dict[str, list["simtag.Point"]]) -> None:
+def _print_further(lines: dict[str, list[simtag.Point]]) -> None:
     """The figures to set beside those of `eval`, where they differ from the main one."""
     points = [(name, point) for name, line in lines.items() for point in line]
     columns: dict[str, list[Any]] = {}
@@ -167,9 +167,7 @@ def compare(
     second: p.ModelFile,
     gold: p.Gold,
     as_json: p.Json = False,
-    seed: Annotated[
-        int, Option(min=0, metavar="N", help="The same seed gives the same result.")
-    ] = 0,
+    seed: Annotated[int, Flag(min=0, metavar="N", help="The same seed gives the same result.")] = 0,
     output: printing.TableFile = None,
     force: p.Force = False,
     **options: Unpack[ReadingOptions],

@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from simtag.cli.commands import Argument, Option
+from simtag.cli.commands import Argument, Flag
 
 
 def path(metavar: str, help: str) -> Argument:
     return Argument(metavar, help)
 
 
-def flag(name: str, help: str) -> Option:
-    return Option(name, help=help)
+def flag(name: str, help: str) -> Flag:
+    return Flag(name, help=help)
 
 
 Annotations = Annotated[list[str], path("ANNOTATED...", "Files or folders of tagged words.")]
@@ -18,9 +18,9 @@ ModelFile = Annotated[str, path("MODEL", "A file made by train.")]
 Gold = Annotated[str, path("GOLD", "Tagged words that training has not seen.")]
 Text = Annotated[str, path("FILE", "Plain text, or a corpus tagged in part or not at all.")]
 
-Output = Annotated[str, Option("-o", "--output", metavar="FILE", help="The file to write.")]
+Output = Annotated[str, Flag("-o", "--output", metavar="FILE", help="The file to write.")]
 MaybeOutput = Annotated[
-    str | None, Option("-o", "--output", metavar="FILE", help="The file to write.")
+    str | None, Flag("-o", "--output", metavar="FILE", help="The file to write.")
 ]
 Json = Annotated[bool, flag("--json", "Print JSON.")]
 Force = Annotated[bool, flag("--force", "Just replace the output file, whatever it holds.")]

@@ -4,12 +4,12 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.system.errors import json_printable, printable
 
 TableFile = Annotated[
     str | None,
-    Option("-o", "--output", metavar="FILE", help="Also write the table, as .csv, .tsv or .xlsx."),
+    Flag("-o", "--output", metavar="FILE", help="Also write the table, as .csv, .tsv or .xlsx."),
 ]
 
 

@@ -7,22 +7,22 @@ import simtag
 from simtag.annotation.options import CheckingOptions, SuggestingOptions
 from simtag.cli import parameters as p
 from simtag.cli import printing
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.system.errors import log
 
 
 def suggest(
     file: p.Text,
-    n: Annotated[int, Option("-n", min=1, metavar="N", help="How many words or sentences.")] = 100,
+    n: Annotated[int, Flag("-n", min=1, metavar="N", help="How many words or sentences.")] = 100,
     output: Annotated[
         str | None,
-        Option(
+        Flag(
             "-o", "--output", metavar="SHEET", help="Write an .xlsx, .csv or .tsv sheet to fill in."
         ),
     ] = None,
     annotated: Annotated[
         list[str] | None,
-        Option(metavar="FILE", help="Sheets filled in so far, or other annotation. Repeatable."),
+        Flag(metavar="FILE", help="Sheets filled in so far, or other annotation. Repeatable."),
     ] = None,
     sentences: Annotated[bool, p.flag("--sentences", "Choose whole sentences.")] = False,
     as_json: p.Json = False,
@@ -61,7 +61,7 @@ def check(
     annotated: p.Annotations,
     n: Annotated[
         int | None,
-        Option("-n", min=1, metavar="N", help="How many to list; by default 2% of the labels."),
+        Flag("-n", min=1, metavar="N", help="How many to list; by default 2% of the labels."),
     ] = None,
     as_json: p.Json = False,
     **options: Unpack[CheckingOptions],

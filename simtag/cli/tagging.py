@@ -5,7 +5,7 @@ from typing import Annotated, Unpack
 
 import simtag
 from simtag.cli import parameters as p
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.formats.options import TextOptions
 from simtag.system import progress
 from simtag.system.keywords import as_tuple
@@ -16,14 +16,14 @@ Files = Annotated[
 ]
 Output = Annotated[
     str | None,
-    Option(
+    Flag(
         "-o",
         "--output",
         metavar="FILE|DIR/",
         help="The file to write, or a folder for one output for each input.",
     ),
 ]
-To = Annotated[str | None, Option(metavar="FORMAT", help="One of {writable}.")]
+To = Annotated[str | None, Flag(metavar="FORMAT", help="One of {writable}.")]
 
 
 def tag(

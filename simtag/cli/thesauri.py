@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, Unpack
 import simtag
 from simtag.cli import parameters as p
 from simtag.cli import printing
-from simtag.cli.commands import Option
+from simtag.cli.commands import Flag
 from simtag.formats.options import TextOptions
 from simtag.raw.options import MIN_TOGETHER, NeighbourOptions
 from simtag.system.errors import SimtagError, log, notices_once
@@ -15,22 +15,22 @@ from simtag.system.errors import SimtagError, log, notices_once
 File = Annotated[str, p.path("FILE", "A thesaurus.")]
 Words = Annotated[list[str], p.path("WORD...", "Words to look up.")]
 Word = Annotated[str, p.path("WORD", "A word to look up.")]
-Count = Annotated[int, Option("-n", min=1, metavar="N", help="The length of each list.")]
+Count = Annotated[int, Flag("-n", min=1, metavar="N", help="The length of each list.")]
 Model = Annotated[
-    str | None, Option(metavar="FILE", help="A tagger, to give words their usual tags.")
+    str | None, Flag(metavar="FILE", help="A tagger, to give words their usual tags.")
 ]
 
 
 def build(
     text: Annotated[list[str], p.path("TEXT...", "Files, folders or -, compressed or not.")],
     output: p.Output,
-    min_count: Annotated[int, Option(min=1, metavar="N", help="Leave out rarer words.")] = 1,
+    min_count: Annotated[int, Flag(min=1, metavar="N", help="Leave out rarer words.")] = 1,
     keep_repeats: Annotated[
         bool, p.flag("--keep-repeats", "Count every copy of a sentence.")
     ] = False,
     like: Annotated[
         str | None,
-        Option(metavar="FILE", help="Cut and spell words as this model or annotation does."),
+        Flag(metavar="FILE", help="Cut and spell words as this model or annotation does."),
     ] = None,
     force: p.Force = False,
     **options: Unpack[TextOptions],
@@ -76,9 +76,7 @@ class _Listing(NamedTuple):
             printing.table(self.header, rows, self.align)
 
 
-def _open(
-    file: str, output: str | None, force: bool, model: str | None = None
-) -> "simtag.Thesaurus":
+def _open(file: str, output: str | None, force: bool, model: str | None = None) -> simtag.Thesaurus:
     from simtag.evaluation.tables import check_table
 
     check_table(output, [file, model], force)
@@ -151,7 +149,9 @@ def similar(
             for word in found
             for x in found[word]
         ]
-        _Listing(header, f"lrlr{'l' * tagged}rrl", rows).show(_records(found), as_json, output, force)
+        _Listing(header, f"lrlr{'l' * tagged}rrl", rows).show(
+            _records(found), as_json, output, force
+        )
 
 
 def compare(
@@ -184,7 +184,7 @@ def collocates(
     words: Words,
     n: Count = 10,
     min_count: Annotated[
-        int, Option(min=1, metavar="N", help="Leave out pairs seen less often.")
+        int, Flag(min=1, metavar="N", help="Leave out pairs seen less often.")
     ] = MIN_TOGETHER,
     as_json: p.Json = False,
     output: printing.TableFile = None,
@@ -205,7 +205,7 @@ def words(
     pattern: Annotated[
         str, p.path("[PATTERN]", "In quotation marks: * is any letters, ? is one, [ab] is a or b.")
     ] = "*",
-    n: Annotated[int | None, Option("-n", min=1, metavar="N", help="Only the commonest N.")] = None,
+    n: Annotated[int | None, Flag("-n", min=1, metavar="N", help="Only the commonest N.")] = None,
     regex: Annotated[bool, p.flag("--regex", "The pattern is a regular expression.")] = False,
     as_json: p.Json = False,
     output: printing.TableFile = None,

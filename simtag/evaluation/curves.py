@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice, product
 from operator import call
-from typing import NamedTuple, NotRequired, TypeAlias, TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -39,7 +39,7 @@ RUNNING = "running text"
 CHOSEN = "chosen words"
 
 # Yields the corpus as it is annotated at each size.
-Sampler: TypeAlias = Callable[[Batch, list[int], Resources, int], Iterator[Batch]]
+type Sampler = Callable[[Batch, list[int], Resources, int], Iterator[Batch]]
 
 
 class Point(TypedDict):
@@ -146,7 +146,7 @@ class Trial:
 
 
 # For a measure and a group of words: how many were right, and how many scored.
-_Counts: TypeAlias = dict[tuple[str, str], tuple[int, int]]
+type _Counts = dict[tuple[str, str], tuple[int, int]]
 
 
 class _Result(NamedTuple):

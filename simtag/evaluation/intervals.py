@@ -17,7 +17,7 @@ class Tally(NamedTuple):
     words: Array
 
     @classmethod
-    def of(cls, right: Array, words: Array, groups: Array) -> "Tally":
+    def of(cls, right: Array, words: Array, groups: Array) -> Tally:
         right, words = np.bincount(groups, right), np.bincount(groups, words)
         return cls(right[words > 0], words[words > 0])
 

@@ -1,16 +1,17 @@
 """The options of `curve`."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from simtag.formats.options import ReadingOptions
 from simtag.methods.options import METHODS, MethodOptions
 from simtag.system.keywords import About
 from simtag.system.paths import PathLike, Paths
 from simtag.tagger.options import FileResources
+lazy from simtag.raw.thesaurus import Thesaurus
 
-if TYPE_CHECKING:
-    from simtag.raw.thesaurus import Thesaurus
+type OneOrMoreThesauri = Thesaurus | PathLike | Sequence[Thesaurus | PathLike] | None
+type Thesauri = Sequence[Thesaurus | PathLike]
 
 MOST_RUNS = 10_000  # Of folds or repeats: far past any use, and short of running out of memory.
 
@@ -43,7 +44,7 @@ class MeasuringOptions(TypedDict, total=False):
         About(f"Any of {', '.join(METHODS)}; each gets a line. Repeatable.", "NAME", ()),
     ]
     thesaurus: Annotated[
-        "Thesaurus | PathLike | Sequence[Thesaurus | PathLike] | None",
+        OneOrMoreThesauri,
         About("Each gets a line. Repeatable.", "FILE", ()),
     ]
     raw_shares: Annotated[
@@ -52,9 +53,7 @@ class MeasuringOptions(TypedDict, total=False):
     ]
     active: Annotated[bool, About("Also annotate as suggest would, word by word.", default=False)]
     methods: Annotated[Sequence[str], About("The same as `method`.", default=(), flags=None)]
-    thesauri: Annotated[
-        "Sequence[Thesaurus | PathLike]", About("The same as `thesaurus`.", default=(), flags=None)
-    ]
+    thesauri: Annotated[Thesauri, About("The same as `thesaurus`.", default=(), flags=None)]
 
 
 class TableOptions(TypedDict, total=False):

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from simtag.formats.files.outputs import replacing
 from simtag.system.errors import Option, SimtagError, log, printable
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 # Points need "size" and "accuracy", and may have "interval", "forecast" and "dashed".
-Points: TypeAlias = Sequence[Mapping[str, Any]]
-Lines: TypeAlias = Mapping[str, Points]
+type Points = Sequence[Mapping[str, Any]]
+type Lines = Mapping[str, Points]
 
 DPI = 300
 # Okabe and Ito's colours, which colour-blind readers tell apart. Markers do the same in grey.
@@ -70,7 +70,7 @@ def _fonts(text: str) -> list[str]:
     return families
 
 
-def _draw_line(axes: "Axes", points: Points, colour: str, marker: str) -> "Artist":
+def _draw_line(axes: Axes, points: Points, colour: str, marker: str) -> Artist:
     sizes, means = ([point[key] for point in points] for key in ("size", "accuracy"))
     style = "--" if points[0].get("dashed") else "-"
     (line,) = axes.plot(sizes, means, color=colour, marker=marker, ms=5, ls=style)
@@ -95,7 +95,7 @@ def _draw_line(axes: "Axes", points: Points, colour: str, marker: str) -> "Artis
     return line
 
 
-def _draw(axes: "Axes", lines: Lines) -> None:
+def _draw(axes: Axes, lines: Lines) -> None:
     from matplotlib.patches import Patch
 
     styles = zip(lines.values(), cycle(COLOURS), cycle(MARKERS), strict=False)

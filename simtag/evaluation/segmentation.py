@@ -31,7 +31,7 @@ class Segmentation(NamedTuple):
     words: list[PlacedWord]
 
     @classmethod
-    def of(cls, batch: Batch) -> "Segmentation":
+    def of(cls, batch: Batch) -> Segmentation:
         tokens, positions = batch.tokens()
         visible = tokens.map(
             lambda token: "".join(c for c in token if c.isprintable() and c != " ")

@@ -66,7 +66,7 @@ class WordCache:
         return self.lookup(words, offsets) if table.broken else (table.rows, ids)
 
     def _fill(
-        self, table: _CachedRows, first: int, words: Strings, styles: Array, own: "threading.Lock"
+        self, table: _CachedRows, first: int, words: Strings, styles: Array, own: threading.Lock
     ) -> None:
         written = False
         try:

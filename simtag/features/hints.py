@@ -26,7 +26,7 @@ class Hints:
     weights: Array
 
     @classmethod
-    def fit(cls, slots: Array, shares: Array, weights: Array) -> "Hints":
+    def fit(cls, slots: Array, shares: Array, weights: Array) -> Hints:
         """By ridge regression on these words' tag shares."""
         from logdice.vectors import indicator, ridge
 
@@ -42,7 +42,7 @@ class Hints:
         return cls(hashes[order], rows.astype(np.int8))
 
     @classmethod
-    def mixed(cls, parts: list[tuple["Hints", Array]]) -> "Hints":
+    def mixed(cls, parts: list[tuple[Hints, Array]]) -> Hints:
         """The sum of several, each with a matrix from its tags to the common ones."""
         hashes = np.unique(np.concatenate([hints.hashes for hints, _ in parts]))
         weights = np.zeros((len(hashes) + 1, parts[0][1].shape[1]))
@@ -70,7 +70,7 @@ class Hints:
         return {"hashes": self.hashes, "weights": self.weights}
 
     @classmethod
-    def from_state(cls, state: State, lexicon: Lexicon) -> "Hints":
+    def from_state(cls, state: State, lexicon: Lexicon) -> Hints:
         hashes = checked(state["hashes"], np.int64, (None,))
         return cls(hashes, checked(state["weights"], np.int8, (len(hashes) + 1, lexicon.size)))
 

@@ -34,11 +34,15 @@ class Habits(NamedTuple):
     capitals: str
 
     @classmethod
-    def of(cls, slots: Array, uses: Array) -> "Habits":
+    def of(cls, slots: Array, uses: Array) -> Habits:
         words = uses * (slots[:, s.KINDS] & LETTER != 0)
         with_marks = words[slots[:, s.KINDS] & s.MARKED != 0].sum() / max(words.sum(), 1)
         plain_from = (
-            max(round(_EXPECTED_MARKED / with_marks), 2) if with_marks > _FEW_MARKED else 0 if with_marks else 1
+            max(round(_EXPECTED_MARKED / with_marks), 2)
+            if with_marks > _FEW_MARKED
+            else 0
+            if with_marks
+            else 1
         )
         cases = set(np.unique(slots[words > 0, s.CASE]).tolist()) - {s.CASELESS}
         return cls(plain_from, RESTORED if len(cases) > 1 or s.CAPITALISED in cases else DROPPED)
@@ -88,8 +92,8 @@ class Lexicon:
 
     @classmethod
     def of_corpus(
-        cls, spelling: Spelling, words: Strings, labels: Array, size: int, listed: "Lexicon | None"
-    ) -> "Lexicon":
+        cls, spelling: Spelling, words: Strings, labels: Array, size: int, listed: Lexicon | None
+    ) -> Lexicon:
         """From the words with a label of 0 or more, and a trace of each listed word."""
         weights = np.ones(len(words))
         if listed is not None:

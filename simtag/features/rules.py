@@ -59,7 +59,7 @@ class Rules:
     tags: Array
 
     @classmethod
-    def of(cls, lexicon: Lexicon, names: list[str], universal: Sequence[str]) -> "Rules":
+    def of(cls, lexicon: Lexicon, names: list[str], universal: Sequence[str]) -> Rules:
         """A `universal` tag holds until most words of its class, and two, have other labels."""
         keys, chosen = lexicon.keys, []
         classes = classes_of(lexicon.spelling.slots(keys.words))
@@ -84,11 +84,11 @@ class Rules:
         return cls(lexicon, np.array(chosen, np.int32))
 
     @classmethod
-    def none(cls, lexicon: Lexicon) -> "Rules":
+    def none(cls, lexicon: Lexicon) -> Rules:
         return cls(lexicon, np.full(len(CLASSES), NO_RULE, np.int32))
 
     @classmethod
-    def from_state(cls, tags: Array, lexicon: Lexicon) -> "Rules":
+    def from_state(cls, tags: Array, lexicon: Lexicon) -> Rules:
         return cls(
             lexicon, checked(tags, (np.int32, np.int64), (len(CLASSES),), NO_RULE, lexicon.size)
         )

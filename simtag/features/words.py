@@ -86,7 +86,7 @@ class Features:
         hints: Hints | None = None,
         stems: Stems | None = None,
         vector_scale: float = VECTOR_SCALE,
-    ) -> "Features":
+    ) -> Features:
         wide, own = (
             [-1 if set(groups.split()) & set(without) else slot for slot, groups in slots]
             for slots in (_WIDE, _OWN)
@@ -118,7 +118,7 @@ class Features:
         }
 
     @classmethod
-    def from_state(cls, state: State, lexicon: Lexicon) -> "Features":
+    def from_state(cls, state: State, lexicon: Lexicon) -> Features:
         require(all(slot == -1 or slot in _NAMES for slot in state["wide"] + state["own"]))
         return cls(
             lexicon,

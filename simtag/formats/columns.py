@@ -1,7 +1,6 @@
 """The columns of annotation that readers give, taggers add and writers take."""
 
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from simtag.text.batch import NO_MULTIWORDS, Batch
 from simtag.text.strings import Strings, offsets_of, ranges
 
 # What a tagger adds to each word: "tag", and perhaps MORPHOLOGY and EXTRAS.
-Columns: TypeAlias = dict[str, Strings]
+type Columns = dict[str, Strings]
 TAG_COLUMNS = ("tag", "upos", "xpos")
 MORPHOLOGY = ("lemma", "feats", "xpos", "upos")
 # A word's morphemes and their glosses, each with `-` or `=` between them: `ti-mika`, `PST-see`.

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from simtag.text.spelling import STANDARD
 from simtag.text.strings import Strings
 
 # Files, or sentences: of (word, tag) pairs, of the conllu library's tokens, or as (words, tags).
-Annotated: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Sequence[Any]]
+type Annotated = PathLike | Iterable[PathLike] | Iterable[Sequence[Any]]
 
 _STRAYS = 0.01  # Up to this share of a UPOS column's labels may be slips that are no universal tag.
 

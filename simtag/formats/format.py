@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import IO, TypeAlias
+from typing import IO
 
 from logdice.compiled import Array
 from simtag.formats.columns import TRANSLATION, Columns
@@ -13,13 +13,13 @@ from simtag.system.files import Source
 from simtag.text.batch import Batch
 
 # The batches of an output in order, each with the columns to add to it.
-Results: TypeAlias = Iterable[tuple[Batch, Columns]]
+type Results = Iterable[tuple[Batch, Columns]]
 
 # What a format's first bytes say. A file's ending counts for between LIKELY and CERTAIN.
 UNLIKE, LIKELY, CERTAIN = 0, 1, 4
 
 
-Writer: TypeAlias = Callable[[Results, IO[bytes], Writing], None]
+type Writer = Callable[[Results, IO[bytes], Writing], None]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Format:
     # Reads it as a word list, with a row for each word and tag. Without this, `read` serves.
     entries: Callable[[Source, Reading], Batch] | None = None
 
-    def copies(self, other: "Format") -> bool:
+    def copies(self, other: Format) -> bool:
         return (self.family or self.name) == (other.family or other.name)
 
     def can_hold(self, content: str) -> bool:

@@ -31,7 +31,7 @@ class OfficeZip:
         with self.archive.open(part) as stream:
             yield from iter(partial(stream.read, BLOCK_BYTES), b"")
 
-    def root(self, part: str) -> "_Element":
+    def root(self, part: str) -> _Element:
         """An empty element, if there is no such part."""
         return xml.parse(
             f"{self.name} ({part})", self.chunks(part) if part in self.parts else [b"<a/>"]
@@ -55,7 +55,7 @@ def opened(name: str, packed: bytes) -> Iterator[OfficeZip]:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             _refuse_bombs(name, archive.infolist())
             yield OfficeZip(name, archive)
-    except (SimtagError, MemoryError):
+    except SimtagError, MemoryError:
         raise
     except Exception as error:  # Each decompressor has exceptions of its own.
         raise SimtagError(f"cut off or damaged ({error}); get a new copy", file=name) from error

@@ -1,13 +1,13 @@
 """The options of every command that reads files."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal, TypeAlias, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from simtag.system.keywords import About
 from simtag.system.paths import PathLike
 
 # "KEY=VALUE", several of those, or a mapping.
-Settings: TypeAlias = str | Sequence[str] | Mapping[str, str]
+type Settings = str | Sequence[str] | Mapping[str, str]
 _ROLES = "text, word, morpheme, gloss, tag, lemma, feats or translation"
 
 

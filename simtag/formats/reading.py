@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from simtag.formats.columns import EXTRAS, OWN_PREFIX, TAG_COLUMNS
 from simtag.formats.options import LayoutOptions, Settings, TextOptions
@@ -19,7 +19,7 @@ from simtag.text.strings import Strings
 from simtag.text.tokenizer import PARAGRAPHS, Layout, Tokenizer
 
 # A reader yields jobs, so that other threads can do the parsing.
-Jobs: TypeAlias = Iterator[Callable[[], Batch]]
+type Jobs = Iterator[Callable[[], Batch]]
 
 
 def _settings(given: Settings) -> dict[str, str]:
@@ -108,7 +108,7 @@ class Reading:
     )
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Reading":
+    def of(cls, options: Mapping[str, Any]) -> Reading:
         """From those of a function's options that are `TextOptions`."""
         given = only(TextOptions, options)
         check_choices(TextOptions, given)
@@ -128,7 +128,7 @@ class Reading:
         """Whether `Batch.outline` is wanted, where it takes time to read."""
         return self.purpose in (Purpose.TAGGING, Purpose.CONTENTS) and self.output is None
 
-    def for_others(self) -> "Reading":
+    def for_others(self) -> Reading:
         """For the files of options such as --raw, which --from and --columns do not describe."""
         return replace(self, format=None, columns=None, layout=PARAGRAPHS)
 

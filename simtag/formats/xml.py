@@ -205,14 +205,14 @@ def _explained(name: str) -> Iterator[None]:
         raise _fault(name, error.lineno or 1, cause) from None
 
 
-def parse(name: str, chunks: Iterable[bytes]) -> "_Element":
+def parse(name: str, chunks: Iterable[bytes]) -> _Element:
     from lxml import etree
 
     with _explained(name):
         return etree.fromstring(joined(name, chunks, limits.ZIP_BYTES), etree.XMLParser(**_SAFE))
 
 
-def finished(name: str, chunks: Iterable[bytes], tags: Sequence[str]) -> Iterator["_Element"]:
+def finished(name: str, chunks: Iterable[bytes], tags: Sequence[str]) -> Iterator[_Element]:
     """Each element with one of these tags, as soon as it ends. `release` frees its memory."""
     from lxml import etree
 

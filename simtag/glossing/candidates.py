@@ -24,7 +24,7 @@ class Candidates:
     words: WordTypes
     paths: Spellouts
 
-    def select(self, chosen: Array) -> "Candidates":
+    def select(self, chosen: Array) -> Candidates:
         words, offsets, allomorphs, lengths = self.paths
         parts, offsets = groups.members(offsets, chosen)
         return Candidates(

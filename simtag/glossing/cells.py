@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,7 @@ NO_JOINTS = str.maketrans("", "", JOINTS)
 INNER_HYPHEN = "\u2011"  # Inside one morpheme's gloss.
 _JOINT = re.compile(r"([-=])[-=]*")
 
-WordCells: TypeAlias = tuple[
-    str, str, str
-]  # A word, its morphemes and its gloss. Either may be "".
+type WordCells = tuple[str, str, str]  # A word, its morphemes and its gloss. Either may be "".
 
 
 class Analysis(NamedTuple):

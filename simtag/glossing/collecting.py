@@ -1,7 +1,7 @@
 """From annotated words and a dictionary's entries to an inventory."""
 
 from collections import Counter
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from simtag.text.strings import Strings, offsets_of
 LONGEST_WORD = 250  # Letters. Aligning takes their square, and anything longer is no word.
 UNANALYSED = -1
 
-Analysed: TypeAlias = tuple[str, tuple[Key, ...]]  # A word's folded letters, and its morphemes.
+type Analysed = tuple[str, tuple[Key, ...]]  # A word's folded letters, and its morphemes.
 
 
 class Collected(NamedTuple):

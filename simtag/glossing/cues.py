@@ -29,7 +29,7 @@ class Cues:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @classmethod
-    def from_state(cls, state: State) -> "Cues":
+    def from_state(cls, state: State) -> Cues:
         pairs, words = (checked(state[name], np.int64, (None,)) for name in ("pairs", "words"))
         return cls(
             pairs,

@@ -32,7 +32,7 @@ class Families:
     sizes: Array  # The number of words that are each stem with affixes that the annotation has.
 
     @classmethod
-    def of(cls, annotated: Candidates, keys: list[str]) -> "Families":
+    def of(cls, annotated: Candidates, keys: list[str]) -> Families:
         own = annotated.words.letters
         heads = annotated.heads
         letters = Letters.of(keys)
@@ -56,7 +56,7 @@ class Families:
         return {"words": self.words, "stems": self.stems, "sizes": self.sizes}
 
     @classmethod
-    def from_state(cls, state: State) -> "Families":
+    def from_state(cls, state: State) -> Families:
         words, stems = (checked(state[name], np.int64, (None,)) for name in ("words", "stems"))
         return cls(words, stems, checked(state["sizes"], np.int32, stems.shape, 0))
 

@@ -70,7 +70,7 @@ class Grammar:
     listed: Array  # Of each morpheme.
 
     @classmethod
-    def whole(cls, inventory: Inventory) -> "Grammar":
+    def whole(cls, inventory: Inventory) -> Grammar:
         return cls(inventory, inventory.uses, inventory.listed)
 
     @cached_property

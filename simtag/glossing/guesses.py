@@ -69,7 +69,7 @@ class TokenGuesses:
     confidences: Array  # That the morphemes and all the glosses are right.
 
     @classmethod
-    def chain(cls, parts: Sequence["TokenGuesses"]) -> "TokenGuesses":
+    def chain(cls, parts: Sequence[TokenGuesses]) -> TokenGuesses:
         none = np.empty(0, np.int64)
         shifts = offsets_of([len(part.distinct) for part in parts])
         numbers = [part.numbers + shift for part, shift in zip(parts, shifts, strict=False)]

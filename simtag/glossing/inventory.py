@@ -47,7 +47,7 @@ class Inventory:
         return {x.name: getattr(self, x.name) for x in fields(self)[1:]}
 
     @classmethod
-    def from_state(cls, state: State, spelling: Spelling) -> "Inventory":
+    def from_state(cls, state: State, spelling: Spelling) -> Inventory:
         self = cls(spelling, **state)
         count = len(self.forms)
         shapes = (len(self.shapes),)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from simtag.glossing.text import RunningText
 from simtag.learning import groups
 from simtag.learning.ranker import Questions, Ranker
 
-Lesson: TypeAlias = tuple[Questions, Array]  # With how often each row was the right one.
+type Lesson = tuple[Questions, Array]  # With how often each row was the right one.
 
 
 @dataclass

@@ -23,7 +23,7 @@ class Letters(NamedTuple):
     hyphens: Array  # Whether one stood before each letter.
 
     @classmethod
-    def of(cls, keys: list[str]) -> "Letters":
+    def of(cls, keys: list[str]) -> Letters:
         text = "\n".join(["", *keys, ""])
         codes = np.frombuffer(text.encode("utf-32-le", "replace"), np.int32).astype(np.int64)
         kept = np.flatnonzero((codes != ord(JOINTS[0])) & (codes != ord(JOINTS[1])))

@@ -71,7 +71,7 @@ class Glosser:
         }
 
     @classmethod
-    def from_state(cls, state: State, spelling: Spelling) -> "Glosser":
+    def from_state(cls, state: State, spelling: Spelling) -> Glosser:
         require(isinstance(state["language"], str))
         return cls(
             Inventory.from_state(state["inventory"], spelling),

@@ -5,14 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache, partial
 from itertools import pairwise
-from typing import TypeAlias
 
 from simtag.formats.columns import NO_GLOSS
 from simtag.glossing import cells
 from simtag.glossing.cells import JOINTS, Analysis
 from simtag.text.spelling import Spelling
 
-Key: TypeAlias = tuple[str, str]  # A morpheme's form and gloss, both folded.
+type Key = tuple[str, str]  # A morpheme's form and gloss, both folded.
 BEFORE, AFTER = range(2)
 _LISTED = 0.001  # A dictionary's entry counts this much, so that the annotation's spelling wins.
 

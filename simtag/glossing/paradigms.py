@@ -25,7 +25,7 @@ class Paradigms(NamedTuple):
     classes: Array  # Each morpheme's most telling category of affix.
 
     @classmethod
-    def of(cls, annotated: Candidates) -> "Paradigms":
+    def of(cls, annotated: Candidates) -> Paradigms:
         categories = _affixes(annotated)
         words = len(annotated.heads)
         heads, owners = np.unique(annotated.morphemes[annotated.heads], return_inverse=True)

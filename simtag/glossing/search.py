@@ -46,7 +46,7 @@ class _ShapeTable(NamedTuple):
     lengths: Array
 
     @classmethod
-    def of(cls, grammar: Grammar, letters: Letters) -> "_ShapeTable":
+    def of(cls, grammar: Grammar, letters: Letters) -> _ShapeTable:
         own = grammar.inventory
         index, firsts = own.by_shape
         known = own.morphemes, own.changes, own.gloss_hashes, grammar.shape_scores

@@ -29,7 +29,7 @@ class SoundChange(NamedTuple):
     new: str
 
     @classmethod
-    def between(cls, form: str, shape: str) -> "SoundChange":
+    def between(cls, form: str, shape: str) -> SoundChange:
         head = common_start(form, shape)
         tail = common_start(form[head:][::-1], shape[head:][::-1])
         old = form[head : len(form) - tail]

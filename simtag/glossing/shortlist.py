@@ -55,7 +55,7 @@ class Shortlist(NamedTuple):
     @classmethod
     def of(
         cls, precedents: Precedents, found: Candidates, measures: Array, logs: Array
-    ) -> "Shortlist":
+    ) -> Shortlist:
         order = groups.order(logs, found.by_word)
         firsts = found.by_word[found.paths.words]
         places = np.arange(len(logs)) - firsts
@@ -77,7 +77,7 @@ class Shortlist(NamedTuple):
         parts = PartRows(found.morphemes, found.glosses, found.paths.lengths)
         return cls(found.words.hashes, found.by_word, entries, offsets, parts)
 
-    def select(self, words: Array) -> "Shortlist":
+    def select(self, words: Array) -> Shortlist:
         entries, by_word = groups.members(self.by_word, words)
         parts, by_entry = groups.members(self.by_entry, entries)
         return Shortlist(
@@ -89,7 +89,7 @@ class Shortlist(NamedTuple):
         )
 
     @classmethod
-    def chain(cls, lists: Sequence["Shortlist"]) -> "Shortlist":
+    def chain(cls, lists: Sequence[Shortlist]) -> Shortlist:
         hashes, by_word, entries, by_entry, parts = zip(*lists, strict=True)
         return cls(
             np.concatenate(hashes),

@@ -100,7 +100,7 @@ class GlossTags:
         return {"weights": self.weights.state(), "trust": self.trust}
 
     @classmethod
-    def from_state(cls, state: State, spelling: Spelling, size: int) -> "GlossTags":
+    def from_state(cls, state: State, spelling: Spelling, size: int) -> GlossTags:
         trust = checked(state["trust"], np.float32, (3,), 0, 10)
         return cls(spelling, Sparse.from_state(state["weights"], size), trust)
 
@@ -113,7 +113,7 @@ class GlossTags:
         labels: Array,
         size: int,
         seed: int,
-    ) -> "GlossTags | None":
+    ) -> GlossTags | None:
         """From the tokens that have a label, and an analysis among the `given`."""
         tokens = np.flatnonzero((labels >= 0) & (np.diff(given.offsets) > 0))
         if not len(tokens):

@@ -47,13 +47,13 @@ class WordTypes(NamedTuple):
     glosses: Array  # At the first letter of a morpheme whose gloss is given, its hash.
 
     @classmethod
-    def whole(cls, letters: Letters) -> "WordTypes":
+    def whole(cls, letters: Letters) -> WordTypes:
         cut = np.zeros(len(letters.starts), bool)
         glosses = np.zeros(len(letters.codes), np.int64)
         return cls(letters.hashes(), letters, cut, glosses)
 
     @classmethod
-    def of(cls, spelling: Spelling, written: list[WordCells]) -> "WordTypes":
+    def of(cls, spelling: Spelling, written: list[WordCells]) -> WordTypes:
         keys = cells.all_folded(spelling, [word for word, _, _ in written])
         keys = [key if key.strip(cells.JOINTS) else "_" for key in keys]
         words = cls.whole(Letters.of(keys))
@@ -96,7 +96,7 @@ class RunningText(NamedTuple):
         words: Array,
         offsets: Array,
         translated: list[str],
-    ) -> "RunningText":
+    ) -> RunningText:
         slots = spelling.slots(Strings.of([word for word, _, _ in written]))
         sorts = sorts_of(slots)[words]
         capitals = (slots[:, s.CASE] >= s.CAPITALISED)[words]

@@ -32,7 +32,7 @@ class Spellings(NamedTuple):
     outlines: Array
 
     @classmethod
-    def of(cls, keys: list[str]) -> "Spellings":
+    def of(cls, keys: list[str]) -> Spellings:
         letters = Letters.of(keys)
         return cls(Strings.of(keys).hashes(), letters.outlines(letters.starts, letters.ends))
 
@@ -45,7 +45,7 @@ class Glossary(NamedTuple):
     outlines: Array
 
     @classmethod
-    def of(cls, keys: list[str]) -> "Glossary":
+    def of(cls, keys: list[str]) -> Glossary:
         blanks = [""] * GLOSS_WORDS
         found = (sorted(_WORD.findall(key), key=len, reverse=True) + blanks for key in keys)
         words = [word for some in found for word in some[:GLOSS_WORDS]]
@@ -69,7 +69,7 @@ class Translations:
     @classmethod
     def of(
         cls, spelling: Spelling, texts: list[str], sentences: Array, counted: Array
-    ) -> "Translations":
+    ) -> Translations:
         """`sentences` are offsets of tokens, of which only the `counted` have a counterpart."""
         lists = [_WORD.findall(text) for text in texts]
         distinct, numbers = Strings.of(list(chain.from_iterable(lists))).distinct()

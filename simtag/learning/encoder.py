@@ -37,7 +37,7 @@ class Window(NamedTuple):
     places: Array
 
     @classmethod
-    def of(cls, ids: Array, offsets: Array) -> "Window":
+    def of(cls, ids: Array, offsets: Array) -> Window:
         return cls(*_pad(ids.astype(np.int32, copy=False), offsets))
 
     def pairs(self, codes: Array, templates: Array) -> Array:
@@ -54,7 +54,7 @@ class Sparse:
     scales: Array
 
     @classmethod
-    def zeros(cls, hashes: Array, width: int) -> "Sparse":
+    def zeros(cls, hashes: Array, width: int) -> Sparse:
         """For training, which changes the steps."""
         return cls(
             hashes, np.zeros((len(hashes), width), np.float32), np.ones(len(hashes), np.float32)
@@ -64,7 +64,7 @@ class Sparse:
     def index(self) -> Index:
         return Index(self.hashes)
 
-    def rounded(self) -> "Sparse":
+    def rounded(self) -> Sparse:
         """In whole steps, and in an order that tells nothing of the text."""
         order, most = np.argsort(self.hashes), 7 if self.steps.size > _MANY_WEIGHTS else 127
         weights = self.steps[order]
@@ -77,7 +77,7 @@ class Sparse:
         return [self.hashes, self.steps, self.scales]
 
     @classmethod
-    def from_state(cls, state: list[Array], width: int) -> "Sparse":
+    def from_state(cls, state: list[Array], width: int) -> Sparse:
         hashes, steps, scales = state
         checked(steps, (np.int8, np.float16, np.float32), (len(hashes), width))
         steps = steps if steps.dtype == np.int8 else steps.astype(np.float32)
@@ -107,7 +107,7 @@ class Encoder:
     def width(self) -> int:
         return int(self.own.steps.shape[1])
 
-    def rounded(self) -> "Encoder":
+    def rounded(self) -> Encoder:
         """A copy, as it is saved."""
         wide, own, pairs = (table.rounded() for table in (self.wide, self.own, self.pairs))
         return Encoder(self.left, self.right, self.dense.copy(), wide, own, pairs, _ROW_STEP)
@@ -123,7 +123,7 @@ class Encoder:
         }
 
     @classmethod
-    def from_state(cls, state: State, features: Features) -> "Encoder":
+    def from_state(cls, state: State, features: Features) -> Encoder:
         left, right, width = state["left"], state["right"], state["own"][1].shape[1]
         require(width and all(type(x) is int and 0 <= x <= MAX_WINDOW for x in (left, right)))
         whole, paired = (left + 1 + right) * width, min(state["pairs"][1].shape[1], width)

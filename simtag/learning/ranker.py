@@ -37,16 +37,16 @@ class Traits(NamedTuple):
     offsets: Array
 
     @classmethod
-    def of_rows(cls, features: Array) -> "Traits":
+    def of_rows(cls, features: Array) -> Traits:
         """A line for each row."""
         return cls(features, np.arange(len(features)), np.arange(len(features) + 1))
 
-    def select(self, rows: Array) -> "Traits":
+    def select(self, rows: Array) -> Traits:
         places, offsets = groups.members(self.offsets, rows)
         used, lines = np.unique(self.lines[places], return_inverse=True)
         return Traits(self.features[used], lines, offsets)
 
-    def thinned(self, dropout: Dropout) -> "Traits":
+    def thinned(self, dropout: Dropout) -> Traits:
         kept = dropout.mask(self.features.shape)
         return self._replace(features=np.where(kept, self.features, _NONE))
 
@@ -56,7 +56,7 @@ class Traits(NamedTuple):
         return np.bincount(self.lines, each, len(self.features)).astype(np.float32)[:, None]
 
     @classmethod
-    def chain(cls, parts: Sequence["Traits"]) -> "Traits":
+    def chain(cls, parts: Sequence[Traits]) -> Traits:
         shifts = offsets_of([len(part.features) for part in parts])
         return cls(
             np.concatenate([part.features for part in parts]),
@@ -73,14 +73,14 @@ class Questions(NamedTuple):
     measures: Array
     traits: Traits | None = None
 
-    def select(self, chosen: Array) -> tuple["Questions", Array]:
+    def select(self, chosen: Array) -> tuple[Questions, Array]:
         """These questions, and the rows that they had."""
         rows, offsets = groups.members(self.offsets, chosen)
         traits = self.traits and self.traits.select(rows)
         return Questions(offsets, self.beliefs[rows], self.measures[rows], traits), rows
 
     @classmethod
-    def chain(cls, parts: Sequence["Questions"]) -> "Questions":
+    def chain(cls, parts: Sequence[Questions]) -> Questions:
         offsets, beliefs, measures, traits = zip(*parts, strict=True)
         return cls(
             groups.chained(list(offsets)),
@@ -132,7 +132,7 @@ class Ranker:
         return arrays | {"weights": self.weights.astype(np.float16)}
 
     @classmethod
-    def from_state(cls, state: State, measures: int) -> "Ranker":
+    def from_state(cls, state: State, measures: int) -> Ranker:
         width = len(state["outer"]) + 1
         weights = checked(state["weights"], np.float16, (None,))
         require(len(weights).bit_count() == 1)
@@ -170,7 +170,7 @@ class Ranker:
         return -float(answers @ logs), network, slopes
 
     @classmethod
-    def fit(cls, questions: Questions, answers: Array, schedule: Schedule, seed: int) -> "Ranker":
+    def fit(cls, questions: Questions, answers: Array, schedule: Schedule, seed: int) -> Ranker:
         rng = np.random.default_rng(seed)
         count = questions.measures.shape[1]
         inner = rng.normal(0, count**-0.5, (count, _HIDDEN + 1)).astype(np.float32)

@@ -19,7 +19,7 @@ class Packing(NamedTuple):
     cuts: list[int]
 
     @classmethod
-    def of(cls, offsets: Array, directions: int) -> "Packing":
+    def of(cls, offsets: Array, directions: int) -> Packing:
         sizes = np.diff(offsets)
         order = np.argsort(-sizes, kind="stable")
         active = np.searchsorted(-sizes[order], -np.arange(sizes.max(initial=0)))
@@ -50,9 +50,7 @@ class Recurrent(NamedTuple):
     bias: Array
 
     @classmethod
-    def random(
-        cls, directions: int, inputs: int, size: int, rng: np.random.Generator
-    ) -> "Recurrent":
+    def random(cls, directions: int, inputs: int, size: int, rng: np.random.Generator) -> Recurrent:
         bias = np.zeros((directions, 1, 4 * size), np.float32)
         bias[:, :, size : 2 * size] = 0.5  # Remember at first.
         shapes = ((directions, rows, 4 * size) for rows in (inputs, size))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Protocol, Self
 
 import numpy as np
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 UNTAGGED = -1
 
 # Arrays with a row for each word type. Row 0 is the empty word, which stands outside sentences.
-Table: TypeAlias = tuple[Array, ...]
+type Table = tuple[Array, ...]
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Training:
     rules: Rules
     # For a model that is not kept: the only words, beyond the corpus's, that it will meet.
     needed: Strings | None = None
-    teachers: Sequence["Teacher"] = ()
+    teachers: Sequence[Teacher] = ()
     hints: Hints | None = None
     draft: bool = (
         False  # The model only chooses words, so speed counts for more than the last point.
@@ -61,7 +61,7 @@ class Training:
         slots[:, STYLE] = PLAIN  # Without its marks, a word also stands for its variants.
         return np.union1d(own, space.variants(slots)[0])
 
-    def relabelled(self, labels: Array) -> "Training":
+    def relabelled(self, labels: Array) -> Training:
         """The same corpus with other labels, for a model that will tag only this corpus."""
         listed = self.limits.listed if self.limits else None
         lexicon = Lexicon.of_corpus(

@@ -54,7 +54,7 @@ class Model:
     rules: Rules | None
 
     @classmethod
-    def train(cls, training: Training) -> "Model":
+    def train(cls, training: Training) -> Model:
         name = training.options["method"]
         method = train_method(name, training)
         return cls(name, training.tags, training.lexicon, training.limits, method, training.rules)
@@ -70,7 +70,7 @@ class Model:
         }
 
     @classmethod
-    def from_state(cls, state: State, spelling: Spelling) -> "Model":
+    def from_state(cls, state: State, spelling: Spelling) -> Model:
         lexicon = Lexicon(spelling, *state["lexicon"])
         limits = Limits(Lexicon(spelling, *state["limits"])) if state["limits"] else None
         method = method_class(state["name"]).from_state(state["method"], lexicon)

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeAlias, TypedDict, get_args
+from typing import Annotated, Any, Literal, TypedDict, get_args
 
 from simtag.system.errors import Option, SimtagError
 from simtag.system.keywords import About, as_tuple, changed, check_choices, only
 from simtag.system.limits import MAX_WINDOW
 from simtag.system.paths import PathLike
 
-MethodName: TypeAlias = Literal["crf", "kernel", "lstm", "hmm", "memory", "frequent"]
+type MethodName = Literal["crf", "kernel", "lstm", "hmm", "memory", "frequent"]
 GROUPS = ("character", "case", "position", "affix", "vectors", "neighbours")
 COLUMNS = ("lemma", "feats", "xpos", "upos", "gloss")
 
@@ -85,7 +85,8 @@ class MethodOptions(SeedOption, TagColumnOption, total=False):
 
 class Options(MethodOptions, total=False):
     method: Annotated[
-        MethodName, About(f"One of {', '.join(METHODS)}.", "NAME", "crf", get_args(MethodName))
+        MethodName,
+        About(f"One of {', '.join(METHODS)}.", "NAME", "crf", get_args(MethodName.__value__)),
     ]
     skip: Annotated[Sequence[str], SKIP]
     basic_tokens: Annotated[

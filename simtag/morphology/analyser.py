@@ -91,7 +91,7 @@ class Analyser:
         }
 
     @classmethod
-    def from_state(cls, state: State, lexicon: Lexicon) -> "Analyser":
+    def from_state(cls, state: State, lexicon: Lexicon) -> Analyser:
         features = Features.from_state(state["features"], lexicon)
         encoder, count = Encoder.from_state(state["encoder"], features), len(state["output"])
         firsts, had = checked_offsets(state["firsts"], lexicon.size, count), len(state["bonuses"])

@@ -27,7 +27,7 @@ class Edit(NamedTuple):
     back: tuple[str, str]
 
     @classmethod
-    def between(cls, form: str, lemma: str) -> "Edit":
+    def between(cls, form: str, lemma: str) -> Edit:
         """The edit that keeps the longest stretch of the form."""
         best = -1, 0, 0, 0, ""
         for casing, recase in enumerate(CASINGS):
@@ -133,7 +133,7 @@ class EdgeModel:
         slots: Array,
         tags: Array,
         analyses: Array,
-    ) -> "EdgeModel":
+    ) -> EdgeModel:
         numbers = {swap: number for number, swap in enumerate(dict.fromkeys(swaps))}
         hashes = _contexts(slots, tags, analyses, edge)
         contexts, firsts = Index().add(hashes)
@@ -149,7 +149,7 @@ class EdgeModel:
         return [self.edge, self.swaps, self.contexts, self.firsts, self.choices, self.counts]
 
     @classmethod
-    def from_state(cls, state: list[Any], spelling: Spelling) -> "EdgeModel":
+    def from_state(cls, state: list[Any], spelling: Spelling) -> EdgeModel:
         edge, swaps, contexts, firsts, choices, counts = state
         require(edge and swaps and all(slot in range(SLOTS) for slot in edge))
         checked_offsets(firsts, len(checked(contexts, np.int64, (None,))), len(choices))

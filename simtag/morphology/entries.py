@@ -23,7 +23,7 @@ class Entries(NamedTuple):
     @classmethod
     def of(
         cls, spelling: Spelling, both: Batch, tags: Array, analyses: Array, annotated: int
-    ) -> tuple["Entries", Array]:
+    ) -> tuple[Entries, Array]:
         """From the corpus followed by the listed words. Also returns how often each was seen."""
         tagged = np.flatnonzero(tags >= 0)
         words, lemmas = both.words[tagged], both.column("lemma")[tagged]
@@ -38,5 +38,5 @@ class Entries(NamedTuple):
         entries = cls(forms, tags[chosen].astype("i4"), analyses[chosen].astype("i4"), lemmas)
         return entries, np.bincount(numbers, np.where(tagged < annotated, 1, LISTED))
 
-    def select(self, which: Array) -> "Entries":
+    def select(self, which: Array) -> Entries:
         return Entries(*(column[which] for column in self))  # type: ignore[arg-type]

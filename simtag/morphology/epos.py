@@ -38,7 +38,9 @@ def basic_tokens(corpus: Batch) -> Batch:
         values = []
         for word in split.tolist():
             subwords = cut.words[firsts[word] : firsts[word + 1]].tolist()
-            values += _part_values(name, subwords, corpus.columns[name].at(word) or "_", common[0][0])
+            values += _part_values(
+                name, subwords, corpus.columns[name].at(word) or "_", common[0][0]
+            )
         columns[name] = cells.replaced(parts, Strings.of(values))
     assert cut.glued is not None
     glued = (

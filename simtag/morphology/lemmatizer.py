@@ -69,7 +69,7 @@ class Lemmatizer:
     @classmethod
     def train(
         cls, spelling: Spelling, entries: Entries, weights: Array, space: Space
-    ) -> "Lemmatizer":
+    ) -> Lemmatizer:
         usable = np.flatnonzero(~entries.lemmas.blank())
         forms, tags, analyses, lemmas = entries.select(usable)
         slots, (_, lemma_numbers) = spelling.slots(forms), lemmas.distinct()
@@ -108,7 +108,7 @@ class Lemmatizer:
         }
 
     @classmethod
-    def from_state(cls, state: State, spelling: Spelling, entries: Entries) -> "Lemmatizer":
+    def from_state(cls, state: State, spelling: Spelling, entries: Entries) -> Lemmatizer:
         ends = {"lookups": len(entries.forms), "casings": len(CASINGS), "lemma_counts": None}
         for name, end in ends.items():
             hashes, values = state[name]

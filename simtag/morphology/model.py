@@ -26,7 +26,7 @@ class Morphology:
     entries: Entries
 
     @classmethod
-    def train(cls, training: Training, listed: Batch, listed_tags: Array) -> "Morphology | None":
+    def train(cls, training: Training, listed: Batch, listed_tags: Array) -> Morphology | None:
         """For the columns that the annotation or the word lists have filled, if any."""
         both = Batch.chain([training.corpus, listed]) if len(listed) else training.corpus
         tags = np.append(training.labels, listed_tags)
@@ -63,7 +63,7 @@ class Morphology:
         }
 
     @classmethod
-    def from_state(cls, state: State, lexicon: Lexicon) -> "Morphology":
+    def from_state(cls, state: State, lexicon: Lexicon) -> Morphology:
         forms, tags, analyses, lemmas = entries = Entries(*state["entries"])
         analyser = state["analyser"] and Analyser.from_state(state["analyser"], lexicon)
         require(len(forms) == len(lemmas))

@@ -34,7 +34,7 @@ class Counts(NamedTuple):
     tallies: Array
     pairs: Pairs
 
-    def ranked(self, min_count: int) -> "Counts":
+    def ranked(self, min_count: int) -> Counts:
         """The words seen often enough, commonest first."""
         seen = self.tallies[:, SEEN].copy()
         seen[BOUNDARY] = max(seen.max() + 1, min_count)
@@ -42,20 +42,20 @@ class Counts(NamedTuple):
         # Ties go by hash, so that the order owes nothing to the order of the text.
         return self.only(kept[np.lexsort((self.keys[kept].hashes(), -seen[kept]))])
 
-    def first(self, count: int) -> "Counts":
+    def first(self, count: int) -> Counts:
         inside = (self.pairs.left < count) & (self.pairs.right < count)
         return Counts(
             self.keys[:count], self.tallies[:count], Pairs(*(x[inside] for x in self.pairs))
         )
 
-    def merged(self, keys: Strings) -> "Counts":
+    def merged(self, keys: Strings) -> Counts:
         """With a new key for each word. Words that get the same one are counted together."""
         distinct, numbers = keys.distinct()
         tallies = np.zeros((len(distinct), 3), np.int64)
         np.add.at(tallies, numbers, self.tallies)
         return Counts(distinct, tallies, self.pairs.renumbered(numbers)).ranked(1)
 
-    def only(self, kept: Array) -> "Counts":
+    def only(self, kept: Array) -> Counts:
         new_ids = np.full(len(self.keys), -1, np.int32)
         new_ids[kept] = np.arange(len(kept))
         pairs = self.pairs.renumbered(new_ids)

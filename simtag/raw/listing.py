@@ -39,7 +39,7 @@ class Rule(NamedTuple):
     pos: frozenset[str]
 
     @classmethod
-    def of(cls, model: Tags | None, options: Mapping[str, Any]) -> "Rule":
+    def of(cls, model: Tags | None, options: Mapping[str, Any]) -> Rule:
         given = only(NeighbourOptions, options)
         check_choices(NeighbourOptions, given)
         wanted = [given["pos"]] if isinstance(given["pos"], str) else given["pos"] or []
@@ -77,7 +77,7 @@ class Listing:
         self.rows = rows[[self.tags[x] in rule.pos for x in rows.tolist()]] if rule.pos else rows
 
     @cached_property
-    def search(self) -> "Search":
+    def search(self) -> Search:
         from logdice.similarity import Search
 
         return Search(self.usage.logdice, self.rows, self.rule.min_shared)

@@ -54,7 +54,7 @@ class Space:
         return self.tallies.astype(np.min_scalar_type(self.tallies.max()))
 
     @classmethod
-    def from_state(cls, state: State) -> "Space":
+    def from_state(cls, state: State) -> Space:
         size, (rows, width) = len(state["hashes"]), state["vectors"].shape
         require(size and (rows == size or not width))
         require(all(slot in range(spelling.SLOTS) for slot in state["affix_slots"]))
@@ -72,7 +72,7 @@ class Space:
         )
 
     @cached_property
-    def coarse(self) -> "Space":
+    def coarse(self) -> Space:
         """For a model: four bits a value, and two bytes a count. Dropout adds far more noise."""
         shrink = np.minimum(_MOST_SEEN / np.maximum(self.tallies[:, SEEN, None], 1), 1)
         return replace(
@@ -81,7 +81,7 @@ class Space:
             vectors=_four_bits(self.vectors),
         )
 
-    def without_vectors(self) -> "Space":
+    def without_vectors(self) -> Space:
         none = np.empty((0, 0), np.int8)
         return replace(self, vectors=none, affixes=self.affixes[:0], affix_vectors=none)
 

@@ -41,7 +41,7 @@ class Usage:
         spelling: Spelling = STANDARD,
         min_count: int = 1,
         keep_repeats: bool = True,
-    ) -> "Usage":
+    ) -> Usage:
         counts, tokens = counting.count(jobs, spelling, keep_repeats=keep_repeats)
         about = {"tokens": tokens, "min_count": min_count}
         return cls(counts.ranked(max(min_count, 1)), spelling, about)
@@ -67,7 +67,7 @@ class Usage:
         return self.spelling.slots(self.counts.keys)[:, LOOSE].copy()
 
     @cached_property
-    def logdice(self) -> "LogDice":
+    def logdice(self) -> LogDice:
         from logdice.similarity import LogDice
 
         return LogDice(self.counts.pairs, self.counts.tallies[:, SEEN])
@@ -82,10 +82,10 @@ class Usage:
                 self._space = embed(self.counts, self.spelling)
         return self._space
 
-    def with_counts(self, counts: Counts) -> "Usage":
+    def with_counts(self, counts: Counts) -> Usage:
         return self if counts is self.counts else Usage(counts, self.spelling, self.about)
 
-    def cut_as(self, tokenizer: Tokenizer) -> "Usage":
+    def cut_as(self, tokenizer: Tokenizer) -> Usage:
         """With its words cut and spelled as the tokenizer has them."""
         usage, spelling = self, tokenizer.spelling
         if not self.spelling.same_as(spelling):
@@ -125,7 +125,7 @@ class Usage:
         }
 
     @classmethod
-    def from_state(cls, state: archive.State) -> "Usage":
+    def from_state(cls, state: archive.State) -> Usage:
         keys, (codes, numbers), space = (
             state["keys"],
             state["pairs"],
@@ -140,5 +140,5 @@ class Usage:
         return cls(counts, Spelling.from_state(state["spelling"]), state["about"], space)
 
     @classmethod
-    def load(cls, path: PathLike) -> "Usage":
+    def load(cls, path: PathLike) -> Usage:
         return archive.load(path, {"thesaurus": cls.from_state}, Strings.lines)

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import IO, Any, TypeAlias, TypeVar
+from typing import IO, Any
 
 import numpy as np
 
@@ -23,8 +23,7 @@ from simtag.system.upgrade import FORMAT_VERSION, upgrade
 MANIFEST = "manifest.json"
 _DEFLATED_BYTES = 4_000_000
 
-State: TypeAlias = dict[str, Any]
-Loaded = TypeVar("Loaded")
+type State = dict[str, Any]
 
 
 def require(condition: Any) -> None:
@@ -152,7 +151,7 @@ def _array(archive: zipfile.ZipFile, name: str) -> Array:
     return np.frombuffer(content, dtype, math.prod(shape), stream.tell()).reshape(shape).copy()
 
 
-def load(
+def load[Loaded](
     path: PathLike, builders: dict[str, Callable[[State], Loaded]], strings: Callable[[Array], Any]
 ) -> Loaded:
     """Read a file of one of these kinds, and build the object. `strings` reads joined lines."""

@@ -49,7 +49,7 @@ def open_bytes(path: str) -> Iterator[IO[bytes]]:
     try:
         with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
             yield unpacked(cast(io.BufferedReader, stream))
-    except (SimtagError, MemoryError):
+    except SimtagError, MemoryError:
         raise
     except Exception as error:  # Each decompressor has exceptions of its own.
         if isinstance(error, OSError) and error.strerror:
@@ -70,7 +70,7 @@ def encoding_named(name: str) -> webencodings.Encoding:
     try:
         "".encode(name)  # Also refuses codecs that are not for text.
         return webencodings.Encoding(name, codecs.lookup(name))
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise SimtagError(f"unknown encoding {name!r}; try one such as cp1252") from None
 
 

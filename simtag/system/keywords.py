@@ -5,19 +5,12 @@ it as `**options: Unpack[Group]`, which mypy checks.
 """
 
 import inspect
-import re
-from collections import abc
 from collections.abc import Callable, Collection, Mapping
 from difflib import get_close_matches
 from functools import cache, wraps
-from importlib import import_module
-from typing import Any, ForwardRef, NamedTuple, TypeVar, cast, get_args
+from typing import Any, NamedTuple, TypeAliasType, cast, get_args
 
-from simtag.system import paths
 from simtag.system.errors import Option, SimtagError
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Group = TypeVar("Group", bound=Mapping[str, Any])
 
 
 class About(NamedTuple):
@@ -36,7 +29,7 @@ def declared(group: type) -> dict[str, tuple[Any, About]]:
     return {name: get_args(hint)[:2] for name, hint in group.__annotations__.items()}
 
 
-def only(group: type[Group], options: Mapping[str, Any]) -> Group:
+def only[Group: Mapping[str, Any]](group: type[Group], options: Mapping[str, Any]) -> Group:
     """The group's options: those given, and the defaults of the rest."""
     defaults = ((name, about.default) for name, (_, about) in declared(group).items())
     return cast(Group, {name: options.get(name, default) for name, default in defaults})
@@ -77,7 +70,7 @@ def unpacked(function: Callable[..., Any]) -> tuple[list[inspect.Parameter], dic
     return named[:-1], declared(get_args(named[-1].annotation)[0])
 
 
-def spelled_out(function: Function) -> Function:
+def spelled_out[Function: Callable[..., Any]](function: Function) -> Function:
     """Name each option in the function's signature and docstring, and refuse any other."""
     named, options = unpacked(function)
     options = {name: (_resolved(kind), about) for name, (kind, about) in options.items()}
@@ -110,13 +103,9 @@ def spelled_out(function: Function) -> Function:
     return cast(Function, checked)
 
 
-def _resolved(kind: Any) -> Any:
-    """Groups name the public classes in quotes, so that the command line need not import them."""
-    if not isinstance(kind, ForwardRef):
-        return kind
-    package, text = import_module("simtag"), kind.__forward_arg__
-    public = {x: getattr(package, x) for x in re.findall(r"\w+", text) if x in package.__all__}
-    return eval(text, vars(abc) | vars(paths) | public)
+def _resolved(hint: Any) -> Any:
+    """Groups hide the public classes in aliases, so that the command line need not import them."""
+    return hint.__value__ if isinstance(hint, TypeAliasType) else hint
 
 
 def _in_python(help: str) -> str:

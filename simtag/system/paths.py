@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from typing import TypeAlias
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Paths: TypeAlias = PathLike | Iterable[PathLike]
+type PathLike = str | os.PathLike[str]
+type Paths = PathLike | Iterable[PathLike]
 
 COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 

@@ -64,9 +64,7 @@ class Tagger:
 
     @classmethod
     @spelled_out
-    def train(
-        cls, annotated: corpus.Annotated = (), **options: Unpack[TrainingOptions]
-    ) -> "Tagger":
+    def train(cls, annotated: corpus.Annotated = (), **options: Unpack[TrainingOptions]) -> Tagger:
         """Learn from annotation, and from any raw text and word lists.
 
         Args:
@@ -259,7 +257,7 @@ class Tagger:
             archive.save(stream, "model", self._pipeline.state())
 
     @classmethod
-    def load(cls, path: PathLike) -> "Tagger":
+    def load(cls, path: PathLike) -> Tagger:
         """The tagger that `save` or `simtag train` wrote to `path`."""
         return cls(archive.load(path, {"model": Pipeline.from_state}, Strings.lines))
 

@@ -46,13 +46,13 @@ class Component:
         self._model = model
         self.tagger: Tagger | None = None
 
-    def use(self, tagger: "Tagger | PathLike") -> "Component":
+    def use(self, tagger: Tagger | PathLike) -> Component:
         from simtag.tagger.api import Tagger
 
         self.tagger = tagger if isinstance(tagger, Tagger) else Tagger.load(tagger)
         return self
 
-    def _tagger(self) -> "Tagger":
+    def _tagger(self) -> Tagger:
         if self.tagger is None and self._model:
             self.use(self._model)
         if self.tagger is None:
@@ -87,7 +87,7 @@ class Component:
         Path(path).mkdir(exist_ok=True)
         self._tagger().save(Path(path, _FILE))
 
-    def from_disk(self, path: PathLike, **_: Any) -> "Component":
+    def from_disk(self, path: PathLike, **_: Any) -> Component:
         return self.use(Path(path, _FILE))
 
     def to_bytes(self, **_: Any) -> bytes:
@@ -95,7 +95,7 @@ class Component:
             self.to_disk(folder)
             return Path(folder, _FILE).read_bytes()
 
-    def from_bytes(self, data: bytes, **_: Any) -> "Component":
+    def from_bytes(self, data: bytes, **_: Any) -> Component:
         with TemporaryDirectory() as folder:
             Path(folder, _FILE).write_bytes(data)
             return self.from_disk(folder)
@@ -110,7 +110,7 @@ def make_component(nlp: Language, name: str, model: str | None) -> Component:
     return Component(model)
 
 
-def add_to_spacy(nlp: Language, tagger: "Tagger | PathLike", name: str = "simtag") -> None:
+def add_to_spacy(nlp: Language, tagger: Tagger | PathLike, name: str = "simtag") -> None:
     """Make a tagger the last component of a spaCy pipeline.
 
     Args:

@@ -1,15 +1,15 @@
 """The options of training and of tagging, as the API and the command line take them."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from simtag.formats.options import LayoutOptions, ReadingOptions
 from simtag.methods.options import SKIP, Options
 from simtag.system.keywords import About
 from simtag.system.paths import PathLike, Paths
+lazy from simtag.raw.thesaurus import Thesaurus
 
-if TYPE_CHECKING:
-    from simtag.raw.thesaurus import Thesaurus
+type GivenThesaurus = Thesaurus | PathLike | None
 
 
 class FileResources(TypedDict, total=False):
@@ -29,9 +29,7 @@ class FileResources(TypedDict, total=False):
 class ResourceOptions(FileResources, total=False):
     """What there is to learn from besides the annotation."""
 
-    thesaurus: Annotated[
-        "Thesaurus | PathLike | None", About("A thesaurus, in place of raw text.", "FILE")
-    ]
+    thesaurus: Annotated[GivenThesaurus, About("A thesaurus, in place of raw text.", "FILE")]
 
 
 class TrainingOptions(ResourceOptions, Options, ReadingOptions, total=False):

@@ -90,7 +90,7 @@ class Pipeline(Predictor):
         }
 
     @classmethod
-    def from_state(cls, state: archive.State) -> "Pipeline":
+    def from_state(cls, state: archive.State) -> Pipeline:
         spelling = Spelling.from_state(state["spelling"])
         model = morphology = glosser = gloss_tags = None
         if state["model"]:

@@ -45,7 +45,7 @@ class Answers(NamedTuple):
 
     columns: Columns
     prediction: Prediction | None
-    guesses: "TokenGuesses | None"
+    guesses: TokenGuesses | None
     advice: SecondOpinion | None  # What the guesses said of the tags.
 
 
@@ -84,7 +84,7 @@ def _tag_extras(model: Model, prediction: Prediction, request: Request) -> Colum
     return extras
 
 
-def _gloss_extras(guesses: "TokenGuesses", request: Request) -> Columns:
+def _gloss_extras(guesses: TokenGuesses, request: Request) -> Columns:
     extras = {}
     chosen = guesses.rows(0)
     decimals = _decimals(guesses.confidences)
@@ -108,8 +108,8 @@ class Predictor:
 
     model: Model | None
     morphology: Morphology | None
-    glosser: "Glosser | None"
-    gloss_tags: "GlossTags | None"
+    glosser: Glosser | None
+    gloss_tags: GlossTags | None
 
     @property
     def tag_column(self) -> str:

@@ -52,7 +52,7 @@ def _tag_figures(pipeline: Pipeline, prediction: Prediction) -> dict[str, Any]:
     return figures
 
 
-def _gloss_figures(guesses: "TokenGuesses", alternatives: int) -> dict[str, Any]:
+def _gloss_figures(guesses: TokenGuesses, alternatives: int) -> dict[str, Any]:
     confidences = [*guesses.confidences.tolist(), None]
     figures = {"gloss_probability": [confidences[row] for row in guesses.rows(0).tolist()]}
     if alternatives:

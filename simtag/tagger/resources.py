@@ -49,7 +49,7 @@ class Resources:
         return Evidence(self.raw, teaching_text).tokenizer if len(teaching_text) else None
 
     @classmethod
-    def of(cls, options: Mapping[str, Any]) -> "Resources":
+    def of(cls, options: Mapping[str, Any]) -> Resources:
         """From those of a function's options that are `ResourceOptions` or `ReadingOptions`."""
         given = only(ResourceOptions, options)
         reading = Reading.of(options).for_others()

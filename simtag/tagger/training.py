@@ -177,7 +177,11 @@ def _evidence(corpus: Batch, resources: Resources, options: Options) -> Evidence
     if len(corpus) or not resources.related:
         return Evidence(raw, corpus, basic)
     from_relative = Evidence(raw, resources.related[0].text, basic)
-    return Evidence(raw, corpus, basic, from_relative.tokenizer) if resources.has_raw else from_relative
+    return (
+        Evidence(raw, corpus, basic, from_relative.tokenizer)
+        if resources.has_raw
+        else from_relative
+    )
 
 
 def _has_glosses(corpus: Batch, resources: Resources, tags: list[str]) -> bool:

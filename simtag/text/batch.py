@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array
 from simtag.text.strings import Strings, offsets_of, ranges
-
-Item = TypeVar("Item")
 
 
 class Multiwords(NamedTuple):
@@ -35,7 +33,7 @@ class Outline(NamedTuple):
     about: dict[int, dict[str, str]]  # Of those paragraphs that have metadata.
 
     @classmethod
-    def chain(cls, parts: Sequence[tuple["Outline", int]]) -> "Outline":
+    def chain(cls, parts: Sequence[tuple[Outline, int]]) -> Outline:
         """From outlines, each with the number of sentences before its batch."""
         return cls(
             {first + shift: x for part, shift in parts for first, x in part.documents.items()},
@@ -43,7 +41,7 @@ class Outline(NamedTuple):
             {first + shift: x for part, shift in parts for first, x in part.about.items()},
         )
 
-    def select(self, sentences: Array) -> "Outline":
+    def select(self, sentences: Array) -> Outline:
         """Each of these sentences stays in its document and its paragraph."""
 
         def runs(firsts: Array) -> list[tuple[int, int]]:
@@ -117,14 +115,14 @@ class Batch:
     unread: Sequence[str] = ()  # What else its file holds, for `convert` to name.
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]], **columns: Sequence[str]) -> "Batch":
+    def of(cls, sentences: Sequence[Sequence[str]], **columns: Sequence[str]) -> Batch:
         """From lists of words, and flat lists of their values. Empty sentences are left out."""
         offsets = offsets_of([size for size in map(len, sentences) if size])
         words = Strings.of(list(chain.from_iterable(sentences)))
         return cls(words, offsets, {name: Strings.of(values) for name, values in columns.items()})
 
     @classmethod
-    def chain(cls, batches: Sequence["Batch"]) -> "Batch":
+    def chain(cls, batches: Sequence[Batch]) -> Batch:
         sizes = [len(batch) for batch in batches]
         shifted = list(zip(batches, offsets_of(sizes).tolist(), strict=False))
         names: dict[str, int] = {}
@@ -181,7 +179,7 @@ class Batch:
     def sentence_of(self, positions: Array) -> Array:
         return np.searchsorted(self.offsets, positions, "right") - 1
 
-    def select(self, sentences: Array) -> "Batch":
+    def select(self, sentences: Array) -> Batch:
         """These different sentences, in this order."""
         keep = self.positions(sentences)
         moved = np.full(len(self), -1)
@@ -201,7 +199,7 @@ class Batch:
             understood=self.understood,
         )
 
-    def split(self, values: list[Item]) -> list[list[Item]]:
+    def split[Item](self, values: list[Item]) -> list[list[Item]]:
         """A value for each word, grouped by sentence."""
         return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
 

@@ -54,7 +54,7 @@ def _likely_glued(tokens: Strings) -> Array:
     types, numbers = tokens.distinct()
     forms = STANDARD.forms_and_keys(types)[0].tolist()
 
-    def matching(pattern: "regex.Pattern[str]") -> Array:
+    def matching(pattern: regex.Pattern[str]) -> Array:
         return np.array([bool(pattern.match(form)) for form in forms], bool)[numbers]
 
     word = matching(_WORD)

@@ -53,11 +53,11 @@ class Expander:
         return {name: dict(sorted(part.items())) for name, part in parts.items()}  # type: ignore[attr-defined]
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], spelling: Spelling) -> "Expander":
+    def from_state(cls, state: dict[str, Any], spelling: Spelling) -> Expander:
         return cls(state["whole"], state["beginnings"], state["endings"], spelling)
 
     @classmethod
-    def learn(cls, corpus: Batch, spelling: Spelling) -> "Expander":
+    def learn(cls, corpus: Batch, spelling: Spelling) -> Expander:
         firsts, sizes, _ = corpus.multiwords
         if not len(firsts):
             return cls()

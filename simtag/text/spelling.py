@@ -61,7 +61,7 @@ class Spelling:
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Spelling":
+    def from_state(cls, state: dict[str, Any]) -> Spelling:
         replacements = state["replacements"]
         require(all(len(old) == 1 and "\n" not in old + new for old, new in replacements.items()))
         characters = checked(state["characters"], np.int32, (3, None), -1)
@@ -70,7 +70,7 @@ class Spelling:
         )
         return cls(replacements, characters, unmarked, alike, bool(state["hides_private"]))
 
-    def same_as(self, other: "Spelling") -> bool:
+    def same_as(self, other: Spelling) -> bool:
         theirs = other.state()
         return all(np.array_equal(value, theirs[name]) for name, value in self.state().items())
 

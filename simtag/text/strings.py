@@ -43,7 +43,7 @@ class Strings:
         self.data, self.starts, self.ends = data, starts, ends
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Strings":
+    def of(cls, strings: Sequence[str]) -> Strings:
         """Line breaks inside a string become spaces."""
         joined = "\n".join(strings) + "\n" if strings else ""
         lines = cls.lines(byte_array(joined.encode(errors="replace")))
@@ -52,30 +52,32 @@ class Strings:
         return cls.of([string.replace("\n", " ") for string in strings])
 
     @classmethod
-    def lines(cls, data: Array) -> "Strings":
+    def lines(cls, data: Array) -> Strings:
         """The inverse of `joined`."""
         return cls(data, *_lines(data))
 
     @classmethod
-    def repeat(cls, string: str, count: int) -> "Strings":
+    def repeat(cls, string: str, count: int) -> Strings:
         data = byte_array(string.encode())
         return cls(data, np.zeros(count, np.int64), np.full(count, len(data)))
 
     @classmethod
-    def chain(cls, parts: Iterable["Strings"]) -> "Strings":
+    def chain(cls, parts: Iterable[Strings]) -> Strings:
         """One after another, in a new buffer that holds nothing else."""
         return cls.lines(np.concatenate([byte_array(b""), *(part.joined() for part in parts)]))
 
     @classmethod
-    def zip(cls, count: int, *fields: "Strings | str") -> "Strings":
+    def zip(cls, count: int, *fields: Strings | str) -> Strings:
         """String i of the result is string i of each piece in turn; a `str` is used for all."""
         if len(fields) > _FIELDS_AT_ONCE:
-            groups = (fields[i : i + _FIELDS_AT_ONCE] for i in range(0, len(fields), _FIELDS_AT_ONCE))
+            groups = (
+                fields[i : i + _FIELDS_AT_ONCE] for i in range(0, len(fields), _FIELDS_AT_ONCE)
+            )
             return cls.zip(count, *(cls.zip(count, *group) for group in groups))
         columns = [cls.repeat(piece, 1) if isinstance(piece, str) else piece for piece in fields]
         steps = np.array([not isinstance(piece, str) for piece in fields], np.int64)
         if any(step and len(column) != count for step, column in zip(steps, columns, strict=True)):
-            raise ValueError("the pieces differ in length")
+            raise ValueError("the fields differ in length")
         spans = [
             (x.data, *(np.ascontiguousarray(y, np.int64) for y in (x.starts, x.ends)))
             for x in columns
@@ -88,7 +90,7 @@ class Strings:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, which: Array | slice) -> "Strings":
+    def __getitem__(self, which: Array | slice) -> Strings:
         return Strings(self.data, self.starts[which], self.ends[which])
 
     @property
@@ -111,12 +113,12 @@ class Strings:
     def hashes(self) -> Array:
         return _hashes(self.data, self.starts, self.ends)
 
-    def distinct(self) -> tuple["Strings", Array]:
+    def distinct(self) -> tuple[Strings, Array]:
         """The different strings in order of arrival, and for each string its number among them."""
         numbers, firsts = Index(room=min(len(self) // 8, 50_000)).add(self.hashes())
         return self[firsts], numbers
 
-    def map(self, change: Callable[[str], str]) -> "Strings":
+    def map(self, change: Callable[[str], str]) -> Strings:
         """Call `change` once for each different string."""
         distinct, numbers = self.distinct()
         return Strings.of([change(string) for string in distinct.tolist()])[numbers]
@@ -135,10 +137,10 @@ class Strings:
         lengths = self.lengths
         return np.asarray((lengths == 0) | (lengths == 1) & (self.first_bytes() == UNDERSCORE))
 
-    def stripped(self) -> "Strings":
+    def stripped(self) -> Strings:
         return Strings(self.data, *_strip(self.data, self.starts, self.ends))
 
-    def replaced(self, which: Array, others: "Strings") -> "Strings":
+    def replaced(self, which: Array, others: Strings) -> Strings:
         """A copy with `others` at the positions, or under the mask, `which`."""
         if not len(others):
             return self
@@ -147,7 +149,7 @@ class Strings:
         starts[which], ends[which] = others.starts + len(self.data), others.ends + len(self.data)
         return Strings(np.concatenate([self.data, others.data]), starts, ends)
 
-    def spread(self, positions: Array, count: int) -> "Strings":
+    def spread(self, positions: Array, count: int) -> Strings:
         """These strings at `positions` among `count` empty ones."""
         starts, ends = np.zeros(count, np.int64), np.zeros(count, np.int64)
         starts[positions], ends[positions] = self.starts, self.ends

@@ -87,7 +87,7 @@ class Tokenizer:
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any], spelling: Spelling) -> "Tokenizer":
+    def from_state(cls, state: dict[str, Any], spelling: Spelling) -> Tokenizer:
         features = checked(state["features"], np.int64, (None,))
         return cls(
             features,

@@ -79,7 +79,9 @@ def test_the_documented_commands_run(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     blocks = [
-        (kind, code) for kind, code in blocks if not re.search(r"^(pip|make) |tool install", code, re.MULTILINE)
+        (kind, code)
+        for kind, code in blocks
+        if not re.search(r"^(pip|make) |tool install", code, re.MULTILINE)
     ]
     assert blocks
     environment = {

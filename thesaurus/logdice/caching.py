@@ -90,6 +90,6 @@ def _announce() -> None:
             return
         path.write_bytes(stamp)
         advice = "later runs are quick"
-    except (OSError, RuntimeError):
+    except OSError, RuntimeError:
         advice = "to do that only once, set NUMBA_CACHE_DIR to a folder that you can write to"
     logging.getLogger("logdice").info("Compiling for this computer; %s.", advice)

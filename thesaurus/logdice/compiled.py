@@ -1,7 +1,7 @@
 """How hot loops are compiled: cached on disk, and free of the interpreter lock."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from logdice.caching import Cache
 
-Array: TypeAlias = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+type Array = NDArray[Any]
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER: dict[str, Any] = {
@@ -22,14 +21,14 @@ _HELPER: dict[str, Any] = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop that Python calls."""
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = Cache(function)
     return cast(Function, dispatcher)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a step of other loops. It must not allocate: it runs without reference counting."""
     dispatcher = numba.njit(**_HELPER)(function)
     typed = dispatcher.get_call_template

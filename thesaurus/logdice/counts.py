@@ -17,18 +17,18 @@ class Pairs(NamedTuple):
     counts: Array
 
     @classmethod
-    def of_sentences(cls, ids: Array, offsets: Array) -> "Pairs":
+    def of_sentences(cls, ids: Array, offsets: Array) -> Pairs:
         padded = np.insert(ids.astype(np.int64), offsets, BOUNDARY)
         return cls.of_codes(padded[:-1] << 32 | padded[1:])
 
     @classmethod
-    def of_codes(cls, codes: Array) -> "Pairs":
+    def of_codes(cls, codes: Array) -> Pairs:
         """Sorts the codes where they are."""
         codes.sort()
         return cls(*_merge(codes, np.ones(len(codes), np.int64), codes[:0], codes[:0]))
 
     @classmethod
-    def of(cls, left: Array, right: Array, counts: Array) -> "Pairs":
+    def of(cls, left: Array, right: Array, counts: Array) -> Pairs:
         """Add up the counts of pairs that come in any order."""
         codes = left.astype(np.int64) << 32 | right
         size = int(max(left.max(initial=0), right.max(initial=0))) + 1
@@ -50,10 +50,10 @@ class Pairs(NamedTuple):
     def right(self) -> Array:
         return self.codes.astype(np.int32)
 
-    def merged(self, other: "Pairs") -> "Pairs":
+    def merged(self, other: Pairs) -> Pairs:
         return Pairs(*_merge(*self, *other))
 
-    def renumbered(self, new_ids: Array) -> "Pairs":
+    def renumbered(self, new_ids: Array) -> Pairs:
         """Map each word to its new id, dropping the pairs of words that map to -1."""
         left, right = new_ids[self.left], new_ids[self.right]
         keep = (left >= 0) & (right >= 0)

@@ -16,7 +16,7 @@ class Nearest(NamedTuple):
     scores: Array
 
     @classmethod
-    def stacked(cls, parts: list[tuple[Array, Array]]) -> "Nearest":
+    def stacked(cls, parts: list[tuple[Array, Array]]) -> Nearest:
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 

@@ -7,12 +7,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 lazy from threadpoolctl import OpenBLASController, ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _limit: int | None = None
 _blas_lock, _blas_users = threading.Lock(), 0
@@ -65,9 +62,9 @@ def _blas_controller() -> Any:
     return ThreadpoolController()
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item]
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map` on all cores, reading only a few items ahead.
 
     A thread of its own takes the items, so a result is passed on even while the next is awaited.
@@ -101,7 +98,7 @@ def ordered_map(
         room.release()  # The feeder then finds the pool closed, and ends.
 
 
-def map_slices(work: Callable[[slice], Result], count: int, step: int) -> list[Result]:
+def map_slices[Result](work: Callable[[slice], Result], count: int, step: int) -> list[Result]:
     """Apply `work` to consecutive slices of range(count). There is always at least one."""
     if count <= step:
         return [work(slice(0, count))]

@@ -64,7 +64,7 @@ class Material:
     tokenizer: Tokenizer | None  # As that annotation teaches.
 
     @classmethod
-    def of(cls, annotated: Paths, options: Mapping[str, Any], named: Collection[str]) -> "Material":
+    def of(cls, annotated: Paths, options: Mapping[str, Any], named: Collection[str]) -> Material:
         """The `named` tags are not taken for slips."""
         chosen, resources = complete(options), Resources.of(options)
         others = corpus.read(annotated, Reading.of(options).for_others())
@@ -76,7 +76,7 @@ class Material:
         """Refuses a relative whose tags are not like those `offered`."""
         return all_tags(self.others, self.resources.entries, self.resources, list(offered))
 
-    def within(self, offered: Collection[str], column: str) -> "Material":
+    def within(self, offered: Collection[str], column: str) -> Material:
         """With the page's tags alone, so that no model guesses any other."""
         tagset = _Tagset(offered)
         others = to_learn_from(self.others, tagset.best_of(self.others), column)

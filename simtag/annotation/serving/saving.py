@@ -5,7 +5,7 @@ import os
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from simtag.system.replacing import cannot_write, put_in_place, write_atomically
 QUICK_BYTES = 2_000_000  # Up to this size, nobody notices that the file is rewritten.
 REST_SECONDS = 1.0  # Between rewritings of a larger file, to spare the disk.
 
-Stamp: TypeAlias = tuple[int, int] | None
+type Stamp = tuple[int, int] | None
 
 
 def stamp_of(path: str) -> Stamp:

@@ -68,7 +68,9 @@ def _hidden_word_styles(styles: Any) -> set[str | None]:
         if (switch := style.find("{*}rPr/{*}vanish")) is not None:
             return _is_on(switch)
         parents = (by_id.get(_attribute(x, "val")) for x in style.iterfind("{*}basedOn"))
-        return depth < 20 and any(parent is not None and is_hidden(parent, depth + 1) for parent in parents)
+        return depth < 20 and any(
+            parent is not None and is_hidden(parent, depth + 1) for parent in parents
+        )
 
     return {name for name, style in by_id.items() if is_hidden(style)}
 

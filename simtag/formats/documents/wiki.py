@@ -80,7 +80,7 @@ class _Workers:
             pickle.dump((wikitexts, namespaces), worker.stdin)
             worker.stdin.flush()
             found = pickle.load(worker.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             return wikitext.articles(wikitexts, namespaces)  # Which shows the cause, if it recurs.
         self._idle.put(worker)
         return found

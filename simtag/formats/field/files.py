@@ -39,7 +39,7 @@ class FieldFile:
         # Guesses that a person has changed, as the identity of the word and the column.
         self.corrected: set[tuple[int, str]] = set()
 
-    def copy(self, guesses: "Guesses | None") -> bytes:
+    def copy(self, guesses: Guesses | None) -> bytes:
         raise NotImplementedError
 
     def describe(self, noun: str, used: Iterable[tuple[str, str]], guesses: list[str]) -> None:

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import TypeVar
 
 from simtag.formats import joints
 from simtag.formats.tables.values import Column
 from simtag.formats.tagset import is_usual
 from simtag.system.errors import Option, SimtagError
 
-Item = TypeVar("Item")
 Samples = Mapping[str, Sequence[str]]  # Some values of each tier or marker.
 
 ROLES = ("text", "word", "morpheme", "gloss", "tag", "lemma", "feats", "translation")
@@ -75,7 +73,9 @@ def language_of(name: str) -> str:
     )
 
 
-def by_language(translations: Iterable[Item], name_of: Callable[[Item], str]) -> dict[str, Item]:
+def by_language[Item](
+    translations: Iterable[Item], name_of: Callable[[Item], str]
+) -> dict[str, Item]:
     """The first for each language, and the first of those whose language is not known."""
     found: dict[str, Item] = {}
     for translation in translations:

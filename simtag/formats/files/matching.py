@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from simtag.text.strings import Strings
 NEW = -1  # In place of an earlier position.
 _LOOK_AHEAD = 3  # So many words may have been removed before one that was corrected.
 
-Pairs: TypeAlias = Iterator[tuple[int, int]]
-Pairing: TypeAlias = Callable[[Sequence[str], Sequence[str]], Pairs]
+type Pairs = Iterator[tuple[int, int]]
+type Pairing = Callable[[Sequence[str], Sequence[str]], Pairs]
 
 
 class Match(NamedTuple):

@@ -66,7 +66,7 @@ def _record(name: str, line: int, source: str, text_key: str, reading: Reading) 
             if not isinstance(members[text_key], str | None):
                 raise TypeError
             return Record(line, source, members, "tokens" if listed is None else _OWN_TOKENS, [])
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except ValueError, TypeError, KeyError, AttributeError, RecursionError:
         raise _misshapen(name, line) from None
     tokens = [token if type(token) is dict else {"form": token} for token in listed]
     tags = members.get("tags")

@@ -38,7 +38,7 @@ class Plan(NamedTuple):
         columns: Columns,
         writing: Writing,
         own: Collection[str] = (),
-    ) -> "Plan":
+    ) -> Plan:
         """`own` are the columns that an earlier run filled."""
         found = dict(roles.columns)
         if "tag" not in found and writing.tag_column in found.keys() - columns.keys():

@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
 
 from simtag.formats.files.outputs import replacing
 from simtag.formats.tables.dialect import COMMAS, TABS
@@ -11,7 +10,7 @@ from simtag.formats.tables.workbook_writing import new_workbook
 from simtag.system.paths import PathLike, extension
 
 ENDINGS = (".tsv", ".csv", ".xlsx")
-Row: TypeAlias = Sequence[str | float | None]
+type Row = Sequence[str | float | None]
 
 
 def tabbed(rows: Iterable[Row]) -> bytes:

@@ -43,7 +43,7 @@ class Table:
     @classmethod
     def of(
         cls, name: str, head: str, style: Dialect, reading: Reading, sheet: Worksheet | None = None
-    ) -> "Table":
+    ) -> Table:
         rows = style.rows(name, head, whole=False)
         roles = find_roles(name, rows, reading)
         body = [row for row in rows[roles.header_row + 1 :] if any(row)]

@@ -23,7 +23,7 @@ class Column:
         self.counts = Counter(self.values)
 
     @classmethod
-    def of(cls, rows: Sequence[Sequence[str]], number: int) -> "Column":
+    def of(cls, rows: Sequence[Sequence[str]], number: int) -> Column:
         return cls([row[number] if number < len(row) else "" for row in rows])
 
     def share(self, test: Callable[[str], object]) -> float:
@@ -59,7 +59,7 @@ class Column:
         folded = {tag.upper() for tag in tagset}
         return self.share(lambda x: x.upper() in folded) >= 0.5 and not self.is_ticks()
 
-    def may_be_tags(self, words: "Column") -> bool:
+    def may_be_tags(self, words: Column) -> bool:
         """Of any tagset: not counts, verses, glosses or remarks."""
         if self.is_numbers():  # Numbered tags are few, and change from word to word.
             changes = sum(a != b for a, b in pairwise(self.values)) / len(self.values)
@@ -67,7 +67,7 @@ class Column:
         many = len(self.counts) > max(40, 0.8 * len(words.counts))
         return self.is_usual_tags() or self.is_capitals() or not (many or self.is_text())
 
-    def is_lemmas(self, words: "Column") -> bool:
+    def is_lemmas(self, words: Column) -> bool:
         alike = [
             not cell.isupper() and (cell[0].lower() == word[0] or cell[:3].lower() in word)
             for word, cell in zip(map(str.lower, words.cells), self.cells, strict=True)

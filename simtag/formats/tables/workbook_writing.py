@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from simtag.formats import office_zips
 from simtag.formats.tables.quoting import show
@@ -18,7 +18,7 @@ _WIDTHS = 10, 50  # The narrowest and the widest column, in characters.
 _KEEP_SPACES = "{http://www.w3.org/XML/1998/namespace}space"
 
 # For each row, counted from 1, the new value of each column, counted from 0.
-Changes: TypeAlias = dict[int, dict[int, str]]
+type Changes = dict[int, dict[int, str]]
 
 
 def _pages(lines: list[str]) -> Iterator[list[str]]:

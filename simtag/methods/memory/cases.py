@@ -121,7 +121,9 @@ def vote(case_base: CaseBase, case: Array, k: int, votes: Array) -> None:
         while chosen < 0 and cursor[level] < end:
             value, cost = case_base.values[cursor[level]], case_base.weights[level]
             if len(case_base.divergences):
-                cost *= case_base.divergences[level, min(wanted, case_base.divergences.shape[1] - 1), value]
+                cost *= case_base.divergences[
+                    level, min(wanted, case_base.divergences.shape[1] - 1), value
+                ]
             elif cost > room:
                 break
             if value != wanted and cost <= room:

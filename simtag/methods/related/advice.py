@@ -60,7 +60,7 @@ class RelativesAdvice:
     labelled: int
 
     @classmethod
-    def of(cls, training: Training) -> "RelativesAdvice":
+    def of(cls, training: Training) -> RelativesAdvice:
         corpus, spelling, advisers = training.corpus, training.spelling, []
         useful = training.labels != UNTAGGED
         positions, offsets = useful_sentences(corpus.offsets, useful)

@@ -50,7 +50,7 @@ class _Text(NamedTuple):
     capitals: Array
 
     @classmethod
-    def of(cls, batch: Batch, spelling: Spelling) -> "_Text":
+    def of(cls, batch: Batch, spelling: Spelling) -> _Text:
         types, numbers = batch.words.distinct()
         keys, key_of = spelling.forms_and_keys(types)[1].distinct()
         uses = np.bincount(key_of[numbers])
@@ -79,7 +79,7 @@ class _Order(NamedTuple):
     capitals: Array
 
     @classmethod
-    def of(cls, other: _Text, labels: Array, size: int, own: _Text) -> "_Order":
+    def of(cls, other: _Text, labels: Array, size: int, own: _Text) -> _Order:
         path = np.insert(labels, other.offsets, size)
         pairs = _table(path[:-1], path[1:], (size + 1, size + 1)) + 0.5
         lift = pairs * pairs.sum() / pairs.sum(axis=0) / pairs.sum(axis=1)[:, None]
@@ -126,7 +126,7 @@ class Teacher:
     kinship: float  # The share of the own text's words that have a cognate.
 
     @classmethod
-    def of(cls, relative: Batch, evidence: Evidence) -> "Teacher":
+    def of(cls, relative: Batch, evidence: Evidence) -> Teacher:
         """The relative has its tags in the column "tag"."""
         spelling, tags = evidence.spelling, tagset(relative)
         sample = evidence.sample(SAMPLE_TOKENS, 0)

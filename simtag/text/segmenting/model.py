@@ -60,7 +60,7 @@ class Segmenter:
         }
 
     @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Segmenter":
+    def from_state(cls, state: dict[str, Any]) -> Segmenter:
         scope = Scope(int(state["letters"]), bool(state["spaces"]), float(state["word_units"]))
         strings = checked(state["strings"], np.uint32, (None,))
         lengths = checked(state["lengths"], np.float32, (None,))

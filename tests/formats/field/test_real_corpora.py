@@ -76,7 +76,9 @@ def test_other_transcription_tools_go_through_elan(write):
 def test_an_elan_table_may_have_been_through_a_spreadsheet(write, retyped):
     path = INPUTS / "field" / "elan-columns.txt"
     (clean,), (saved,) = (simtag.read(x) for x in (path, write("a.txt", retyped(path.read_text()))))
-    assert [(x.text, x.time) for x in saved.sentences] == [(x.text, x.time) for x in clean.sentences]
+    assert [(x.text, x.time) for x in saved.sentences] == [
+        (x.text, x.time) for x in clean.sentences
+    ]
 
 
 def test_a_no_break_space_may_follow_a_marker(write):

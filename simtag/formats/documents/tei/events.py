@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from simtag.formats import xml
 from simtag.system.files import Source
@@ -52,8 +52,8 @@ class XmlElement:
 
 # An element alone is its start, and in a list its end. Text comes with its first byte, the element
 # that holds it, and whether it is in CDATA. A reference such as `&amp;` is a text of its own.
-TextEvent: TypeAlias = tuple[str, int, XmlElement, bool]
-Event: TypeAlias = XmlElement | list[XmlElement] | TextEvent
+type TextEvent = tuple[str, int, XmlElement, bool]
+type Event = XmlElement | list[XmlElement] | TextEvent
 
 
 @cache

@@ -19,8 +19,8 @@ from simtag.formats.documents.prose import (
 from simtag.formats.documents.tei.events import (
     WORD_ELEMENTS,
     XML_ID,
-    Surroundings,
     Events,
+    Surroundings,
     TextEvent,
     WordTag,
     XmlElement,

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby
-from typing import TypeAlias
 
 from simtag.formats import joints
 from simtag.formats.batching import Unit
@@ -24,8 +23,8 @@ _NO_SPEECH = "%ignore%"  # SayMore's mark.
 _LINES = "morpheme", "gloss", "tag"
 
 # By the annotations that they stand for, as `Tier.owners` gives those.
-Sentences: TypeAlias = dict[Annotation | None, Sentence]
-Words: TypeAlias = dict[Annotation | None, Word]
+type Sentences = dict[Annotation | None, Sentence]
+type Words = dict[Annotation | None, Word]
 
 
 def _sentence(annotation: Annotation, anchor: Annotation | None) -> Sentence:

@@ -23,7 +23,7 @@ _FROM_FLEX = re.compile(r"(.+?)_((?:interlinear-text|paragraph|phrase|word|morph
 
 @dataclass(slots=True, eq=False)
 class Annotation:
-    tier: "Tier"
+    tier: Tier
     id: str
     line: int
     refers_to: str | None = None  # The id of its parent, in a symbolic tier.
@@ -32,9 +32,9 @@ class Annotation:
     begin: int | None = None  # In milliseconds.
     end: int | None = None
     value: str = ""
-    parent: "Annotation | None" = None
+    parent: Annotation | None = None
 
-    def timed(self) -> "Annotation":
+    def timed(self) -> Annotation:
         """Itself, or the nearest above it that is aligned with time."""
         return self.parent.timed() if self.refers_to and self.parent else self
 
@@ -47,8 +47,8 @@ class Tier:
     constraint: str = ""
     made_by_simtag: bool = False
     annotations: list[Annotation] = field(default_factory=list)
-    parent: "Tier | None" = None
-    children: list["Tier"] = field(default_factory=list)
+    parent: Tier | None = None
+    children: list[Tier] = field(default_factory=list)
     element: Any = None
 
     def __post_init__(self) -> None:
@@ -63,16 +63,16 @@ class Tier:
         self.made_by_simtag |= self.holds_guesses
 
     @cached_property
-    def lineage(self) -> list["Tier"]:
+    def lineage(self) -> list[Tier]:
         """Itself and those above it, upward."""
         return [self, *(self.parent.lineage if self.parent else ())]
 
     @property
-    def root(self) -> "Tier":
+    def root(self) -> Tier:
         return self.lineage[-1]
 
     @property
-    def descendants(self) -> list["Tier"]:
+    def descendants(self) -> list[Tier]:
         return [x for child in self.children for x in (child, *child.descendants)]
 
     @cached_property
@@ -89,11 +89,11 @@ class Tier:
         return self.parent is not None and self.constraint != ASSOCIATION
 
     @cached_property
-    def head(self) -> "Tier":
+    def head(self) -> Tier:
         """The tier whose annotations its own stand for one by one. That may be itself."""
         return self.parent.head if self.parent and not self.divides else self
 
-    def owners(self, upper: "Tier") -> list[Annotation | None]:
+    def owners(self, upper: Tier) -> list[Annotation | None]:
         """For each annotation, the one of `upper.head` that it belongs to."""
         if upper.head not in self.lineage:
             return by_time(self.annotations, upper.head)
@@ -102,7 +102,7 @@ class Tier:
             found = [annotation and annotation.parent for annotation in found]
         return found
 
-    def values_under(self, upper: "Tier") -> Iterator[tuple[Annotation | None, Annotation]]:
+    def values_under(self, upper: Tier) -> Iterator[tuple[Annotation | None, Annotation]]:
         """The annotations that are not empty, each after its owner."""
         pairs = zip(self.owners(upper), self.annotations, strict=True)
         return (pair for pair in pairs if pair[1].value)

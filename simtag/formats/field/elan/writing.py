@@ -31,7 +31,7 @@ class _Parents(NamedTuple):
     values: list[str]
 
     @classmethod
-    def of(cls, tier: Tier, positions: list[int], annotations: list[Annotation]) -> "_Parents":
+    def of(cls, tier: Tier, positions: list[int], annotations: list[Annotation]) -> _Parents:
         ids, values = [x.id for x in annotations], [x.value for x in annotations]
         return cls(tier.id, tier, positions, ids, values)
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 
-def token_lists(batch: Batch, columns: Columns, tag_column: str) -> list["TokenList"]:
+def token_lists(batch: Batch, columns: Columns, tag_column: str) -> list[TokenList]:
     """The same sentences as a file holds. Tags keep their spaces."""
     from conllu import Metadata, Token, TokenList
     from conllu.parser import parse_dict_value
