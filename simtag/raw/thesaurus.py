@@ -1,7 +1,7 @@
 """The public Thesaurus: which words of a raw text stand in the same contexts."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,7 +71,7 @@ class Thesaurus:
         keep_repeats: bool = False,
         like: PathLike | None = None,
         **options: Unpack[TextOptions],
-    ) -> Thesaurus:
+    ) -> Self:
         """Count the raw text in files. For strings, use `from_texts`.
 
         Args:
@@ -95,7 +95,7 @@ class Thesaurus:
         keep_repeats: bool = False,
         like: PathLike | None = None,
         **options: Unpack[LayoutOptions],
-    ) -> Thesaurus:
+    ) -> Self:
         """Count running text in memory. No string is taken for a path.
 
         Args:
@@ -112,7 +112,7 @@ class Thesaurus:
     @classmethod
     def from_sentences(
         cls, sentences: Iterable[Sequence[str]], *, min_count: int = 1, keep_repeats: bool = False
-    ) -> Thesaurus:
+    ) -> Self:
         """Count text that is already cut into words.
 
         Args:
@@ -134,7 +134,7 @@ class Thesaurus:
         keep_repeats: bool,
         like: PathLike | None,
         options: Mapping[str, Any],
-    ) -> Thesaurus:
+    ) -> Self:
         reading = Reading.of(options)
         raw = RawText(files, texts, reading=reading)
         if like is None:
@@ -356,7 +356,7 @@ class Thesaurus:
             archive.save(stream, "thesaurus", self._usage.state())
 
     @classmethod
-    def load(cls, path: PathLike) -> Thesaurus:
+    def load(cls, path: PathLike) -> Self:
         """The thesaurus that `save` or `simtag thesaurus build` wrote to `path`."""
         return cls(Usage.load(path))
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 from conllu import TokenList
@@ -64,7 +64,7 @@ class Tagger:
 
     @classmethod
     @spelled_out
-    def train(cls, annotated: corpus.Annotated = (), **options: Unpack[TrainingOptions]) -> Tagger:
+    def train(cls, annotated: corpus.Annotated = (), **options: Unpack[TrainingOptions]) -> Self:
         """Learn from annotation, and from any raw text and word lists.
 
         Args:
@@ -257,7 +257,7 @@ class Tagger:
             archive.save(stream, "model", self._pipeline.state())
 
     @classmethod
-    def load(cls, path: PathLike) -> Tagger:
+    def load(cls, path: PathLike) -> Self:
         """The tagger that `save` or `simtag train` wrote to `path`."""
         return cls(archive.load(path, {"model": Pipeline.from_state}, Strings.lines))
 

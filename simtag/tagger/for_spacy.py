@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
@@ -15,9 +15,7 @@ from spacy.tokens import Doc, Token
 
 from simtag.system.errors import SimtagError
 from simtag.system.paths import PathLike
-
-if TYPE_CHECKING:
-    from simtag.tagger.api import Tagger
+lazy from simtag.tagger.api import Tagger
 
 _FILE = "simtag.model"
 _EXTENSIONS = ("probability", "morphemes", "gloss", "gloss_probability")
@@ -47,8 +45,6 @@ class Component:
         self.tagger: Tagger | None = None
 
     def use(self, tagger: Tagger | PathLike) -> Component:
-        from simtag.tagger.api import Tagger
-
         self.tagger = tagger if isinstance(tagger, Tagger) else Tagger.load(tagger)
         return self
 
