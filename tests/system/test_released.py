@@ -5,10 +5,11 @@ import json
 import pytest
 from conftest import ROOT, TAGGED
 
-from simtag import Tagger, Thesaurus
+from simtag import Tagger, Thesaurus, read
 
 RELEASED = ROOT / "tests" / "released"
-MODELS = sorted(RELEASED.rglob("*.model.xz"))
+GLOSSERS = sorted(RELEASED.rglob("glosses*.model.xz"))
+MODELS = sorted({*RELEASED.rglob("*.model.xz")} - {*GLOSSERS})
 
 
 def beside(path, ending):
@@ -39,6 +40,28 @@ def test_a_model_gives_the_same_tags_and_probabilities(path, saved_again, tmp_pa
     if "text" in recorded:
         cut = [[token["form"] for token in s] for s in tagger.tag(recorded["text"])]
         assert cut == recorded["cut"]
+
+
+@pytest.mark.parametrize("path", GLOSSERS, ids=lambda path: str(path.relative_to(RELEASED)))
+def test_a_model_gives_the_same_glosses(path):
+    recorded = json.loads(beside(path, ".json").read_text("utf-8"))
+    texts, translations = zip(*recorded["sentences"], strict=True)
+    words = Tagger.load(path).predict_sentences(map(str.split, texts), translations=translations)
+    found = [[x.morphemes, x.gloss, x.tag, x.gloss_probability or 0, x.probability] for x in words]
+    assert found == [pytest.approx(word, abs=0.001) for word in recorded["words"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "glosses"),
+    [
+        ("3/corrected.txt", "yesterday father 3SG-PST-arrive school-LOC 3SG-FUT-boil"),
+        ("3/corrected.eaf", "now"),
+    ],
+)
+def test_a_copy_still_tells_a_correction_from_the_guesses(name, glosses):
+    words = [word for text in read(RELEASED / name) for x in text.sentences for word in x.words]
+    assert [word.gloss for word in words if word.gloss] == glosses.split()
+    assert {word.tag for word in words} <= {None, "PUNCT"}
 
 
 @pytest.mark.parametrize("path", sorted(RELEASED.glob("*.model.xz")), ids=lambda path: path.name)
