@@ -57,7 +57,10 @@ def main() -> None:
         for part in (list(jobs)[:2], list(jobs)[2:])
     )
     plot(
-        {"Czech": czech, "Icelandic and English": others}, protocol.DOCS / "kernel.png", force=True
+        {"Czech": czech, "Icelandic and English": others},
+        protocol.DOCS / "kernel.png",
+        forecast=False,
+        force=True,
     )
 
     def african(size: int | None, search: str) -> str:

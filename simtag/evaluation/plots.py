@@ -113,8 +113,10 @@ def _draw(axes: Axes, lines: Lines) -> None:
         names.append("forecast, with its range")
     axes.set_xscale("log")
     ticks: list[float] = []
-    for size in sorted({point["size"] for point in points + ahead}):
-        ticks += [size] if not ticks or size > 1.9 * ticks[-1] else []
+    sizes = sorted({point["size"] for point in points + ahead})
+    least_step = max(1.9, (sizes[-1] / max(sizes[0], 1)) ** 0.1)  # Else their labels would touch.
+    for size in sizes:
+        ticks += [size] if not ticks or size > least_step * ticks[-1] else []
     axes.set_xticks(ticks, [_tick(size) for size in ticks])
     axes.minorticks_off()
     axes.set_ylim(top=min(axes.get_ylim()[1], 100.5))

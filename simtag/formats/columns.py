@@ -100,3 +100,7 @@ def as_typed(batch: Batch, columns: Columns) -> tuple[Batch, Columns]:
         k: v.replaced(firsts, joined(v, "-" if k in GLOSSING else "+"))[keep]
         for k, v in columns.items()
     }
+
+
+def value_or_none(cell: str) -> str | None:
+    return None if cell == "_" else cell

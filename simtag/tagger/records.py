@@ -1,13 +1,12 @@
 """Tagged words as flat records, with their probabilities as numbers."""
 
-from collections.abc import Iterator
 from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from logdice.compiled import Array
-from simtag.formats.columns import GLOSSING, MORPHOLOGY
+from simtag.formats.columns import GLOSSING, MORPHOLOGY, value_or_none
 from simtag.methods.model import Prediction
 from simtag.system.garbage import not_collected
 from simtag.tagger.pipeline import Pipeline
@@ -36,11 +35,7 @@ class TaggedWord(NamedTuple):
     morphemes: str | None  # This and the next two are None for a word that is not glossed.
     gloss: str | None
     gloss_probability: float | None  # That both are right.
-    gloss_alternatives: dict[str, float]  # The next likeliest, each as `morphemes/gloss`.
-
-
-def _empty_dictionaries() -> Iterator[dict[str, float]]:
-    return map(dict.copy, repeat({}))
+    gloss_alternatives: dict[str, float] | None  # If asked for; each as `morphemes/gloss`.
 
 
 def _tag_figures(pipeline: Pipeline, prediction: Prediction) -> dict[str, Any]:
@@ -76,17 +71,16 @@ def records(
         "text": np.repeat(texts, batch.sizes).tolist(),
         "sentence": np.repeat(sentences, batch.sizes).tolist(),
         "position": (np.arange(len(batch)) - np.repeat(batch.offsets[:-1], batch.sizes)).tolist(),
-        "form": batch.words.tolist(),
+        "form": batch.words.shared(),
         "tag": repeat(""),
         "probability": repeat(0.0),
         "known": pipeline.knows(batch.words).tolist(),
-        "alternatives": _empty_dictionaries(),
-        "gloss_alternatives": _empty_dictionaries(),
+        "alternatives": map(dict.copy, repeat({})),
     }
     for name in columns.keys() & {*MORPHOLOGY, *GLOSSING}:
-        values[name] = [None if value == "_" else value for value in columns[name].tolist()]
+        values[name] = columns[name].shared(value_or_none)
     if prediction:
-        values["tag"] = values[pipeline.tag_column] = columns["tag"].tolist()
+        values["tag"] = values[pipeline.tag_column] = columns["tag"].shared()
         values |= _tag_figures(pipeline, prediction)
     if guesses:
         values |= _gloss_figures(guesses, alternatives)

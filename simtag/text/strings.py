@@ -1,6 +1,7 @@
 """Many strings held as spans of one UTF-8 buffer, with no Python object for each."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,7 @@ class Strings:
 
     @classmethod
     def zip(cls, count: int, *fields: Strings | str) -> Strings:
-        """String i of the result is string i of each piece in turn; a `str` is used for all."""
+        """String i of the result is string i of each field in turn; a `str` is used for all."""
         if len(fields) > _FIELDS_AT_ONCE:
             groups = (
                 fields[i : i + _FIELDS_AT_ONCE] for i in range(0, len(fields), _FIELDS_AT_ONCE)
@@ -109,6 +110,11 @@ class Strings:
 
     def tolist(self) -> list[str]:
         return self.text().split("\n")[:-1]
+
+    def shared(self, convert: Callable[[str], object] = str) -> list[Any]:
+        """A list with one object for equal strings, which saves much in running text."""
+        distinct, numbers = self.distinct()
+        return np.fromiter(map(convert, distinct.tolist()), object).take(numbers).tolist()
 
     def hashes(self) -> Array:
         return _hashes(self.data, self.starts, self.ends)
