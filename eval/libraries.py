@@ -25,6 +25,7 @@ from eval.generated import markup
 from simtag import Tagger
 
 FILES = 2_000
+PATIENCE = 0.7  # There are about a hundred jobs to time.
 
 
 class Library(NamedTuple):
@@ -71,7 +72,9 @@ def _csv_rows(path: Path) -> list[list[str]]:
 
 
 XML = Library(
-    "lxml", lambda path: _visited(etree.parse(path)), partial(etree.tostring, encoding="utf-8")
+    "lxml",
+    lambda path: _visited(etree.parse(path, etree.XMLParser(huge_tree=True))),
+    partial(etree.tostring, encoding="utf-8"),
 )
 HTML = Library("lxml", lambda path: _visited(etree.parse(path, etree.HTMLParser(encoding="utf-8"))))
 JSON = Library("json", _records, lambda found: [json.dumps(x, ensure_ascii=False) for x in found])
@@ -109,8 +112,7 @@ def _by_simtag(tagger: Tagger, folder: Path, to: str | None = None) -> float:
         shutil.rmtree(folder / "out", ignore_errors=True)
         return timing.stopwatch(partial(tagger.tag_files, folder / "in", f"{folder}/out/", to=to))
 
-    once()
-    return timing.repeated(once).seconds
+    return timing.repeated(once, PATIENCE).seconds
 
 
 def _by_library(library: Library, folder: Path) -> float:
@@ -120,7 +122,7 @@ def _by_library(library: Library, folder: Path) -> float:
             runs.append(timing.stopwatch(partial(library.write, library.read(path))))
         return timing.Timing(sum(run.seconds for run in runs))
 
-    return timing.repeated(once).seconds
+    return timing.repeated(once, PATIENCE).seconds
 
 
 def main() -> None:
@@ -137,6 +139,9 @@ def main() -> None:
     baseline = ["CoNLL-U", ""]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name) / "job"
+        for ending, make, library in (JOBS[job] for job in rows):  # Loads the compiled code.
+            _saved(folder, ending, [make(small[:50])])
+            _by_simtag(tagger, folder, None if library.write else "tsv")
         for texts in sizes.values():
             tagging = _by_simtag(
                 tagger, _saved(folder, ".conllu", list(map(generated.conllu, texts)))

@@ -26,7 +26,8 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 def scores(gold: str, output: str) -> dict[str, float]:
     pairs = list(zip(protocol.word_rows(gold), protocol.word_rows(output), strict=True))
-    filled = {name: i for name, i in COLUMNS.items() if any(a[i] != "_" for a, _ in pairs)}
+    # A few stray values do not make a column.
+    filled = {name: i for name, i in COLUMNS.items() if mean(a[i] != "_" for a, _ in pairs) > 0.01}
     return {name: 100 * mean(a[i] == b[i] for a, b in pairs) for name, i in filled.items()}
 
 

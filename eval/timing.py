@@ -30,10 +30,10 @@ class Timing(NamedTuple):
     megabytes: float | None = None
 
 
-def repeated(once: Callable[[], Timing]) -> Timing:
+def repeated(once: Callable[[], Timing], patience: float = PATIENCE) -> Timing:
     """The median time and the highest memory."""
     runs = [once()]
-    while len(runs) < REPEATS and sum(run.seconds for run in runs) < PATIENCE:
+    while len(runs) < REPEATS and sum(run.seconds for run in runs) < patience:
         runs.append(once())
     return Timing(
         median(run.seconds for run in runs), max(run.megabytes or 0 for run in runs) or None
