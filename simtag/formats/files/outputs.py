@@ -92,10 +92,10 @@ def _name_beside(target: str, word: str, content: str) -> str:
 
 def _put_in_place(draft: str, target: str, keeps_old: bool) -> str | None:
     """Returns the name of the backup, if one was made."""
-    if not keeps_old or not os.path.exists(target):
+    if not keeps_old:
         files.put_in_place(draft, target)
         return None
-    with _one_at_a_time(target):
+    with _one_at_a_time(target):  # Even with no file there: another run may just have moved it.
         backup = None
         is_filled = os.path.exists(target) and os.path.getsize(target)
         if is_filled and not files.same_bytes(draft, target):
